@@ -1,0 +1,124 @@
+import type { Contract, Evidence, Finding } from './contract.ts';
+import type { Json } from './json.ts';
+import type { Image, Message, Reply, ToolSpec, Usage } from './messages.ts';
+import type { Change, Tree } from './ports.ts';
+
+/** The version of the events below. A change that old journals can't follow needs a migration. */
+export const JOURNAL_FORMAT = 1;
+
+export type Status = 'verified' | 'answered' | 'failed' | 'waiting' | 'stopped' | 'cancelled';
+
+export type Autonomy = 'step' | 'guarded' | 'auto';
+
+/** How a run is carried out. `resume` keeps these unless a flag changes them. */
+export interface Setup {
+  readonly model: string;
+  readonly baseUrl?: string;
+  readonly contextWindow?: number;
+  readonly toolCalls?: 'native' | 'text';
+  readonly autonomy: Autonomy;
+  readonly trust: boolean;
+}
+
+export interface Place {
+  readonly workspace: string;
+  /** Where commands, checks and relative paths start. */
+  readonly cwd: string;
+  readonly taskFile?: string;
+}
+
+export interface Wait {
+  readonly id: string;
+  readonly kind: 'question' | 'approval';
+  readonly text: string;
+  readonly options: readonly string[];
+}
+
+export interface Answer {
+  /** Absent for a question. */
+  readonly approved?: boolean;
+  /** The answer to a question, or the reason given with a decision. */
+  readonly text?: string;
+  readonly by: string;
+}
+
+export interface CallResult {
+  readonly text: string;
+  readonly images?: readonly Image[];
+  /** The `error_type`, where the call failed. */
+  readonly error?: string;
+  /** For people only, such as a diff. The model never sees it. */
+  readonly display?: string;
+}
+
+/** Who changed the files: the model's calls, a check, or anything else. */
+export type Author = 'run' | 'check' | 'outside';
+
+export type Event =
+  | {
+      readonly type: 'run.opened';
+      readonly format: number;
+      readonly place: Place;
+      readonly setup: Setup;
+      readonly contract: Contract;
+      readonly baseline: boolean;
+    }
+  | { readonly type: 'run.resumed'; readonly setup: Setup; readonly regrant: boolean }
+  | { readonly type: 'contract.amended'; readonly contract: Contract; readonly by: string }
+  | {
+      readonly type: 'context.opened';
+      readonly reason: string;
+      readonly system: string;
+      readonly tools: readonly ToolSpec[];
+      readonly seed: readonly Message[];
+    }
+  | {
+      readonly type: 'user.said';
+      readonly text: string;
+      /** What was attached to the words, ready for the model. */
+      readonly material?: string;
+      readonly images?: readonly Image[];
+    }
+  | { readonly type: 'note.added'; readonly topic: string; readonly text: string }
+  | { readonly type: 'model.replied'; readonly reply: Reply }
+  /** A request beside the loop, such as a judge's. */
+  | { readonly type: 'model.consulted'; readonly purpose: string; readonly usage: Usage }
+  | {
+      readonly type: 'call.started';
+      readonly call: string;
+      readonly readOnly: boolean;
+      readonly repeatable: boolean;
+    }
+  | { readonly type: 'call.settled'; readonly call: string; readonly result: CallResult }
+  | { readonly type: 'wait.opened'; readonly wait: Wait; readonly key: string }
+  | { readonly type: 'wait.answered'; readonly wait: string; readonly answer: Answer }
+  | {
+      readonly type: 'tree.recorded';
+      readonly tree: Tree;
+      readonly by: Author;
+      readonly changes: readonly Change[];
+    }
+  | {
+      readonly type: 'evidence.checked';
+      readonly when: 'baseline' | 'claim';
+      readonly evidence: Evidence;
+      readonly finding: Finding;
+    }
+  | { readonly type: 'baseline.taken' }
+  | { readonly type: 'claim.upheld' }
+  | { readonly type: 'claim.rejected'; readonly text: string }
+  | { readonly type: 'plugin.recorded'; readonly key: string; readonly value: Json }
+  | {
+      readonly type: 'run.closed';
+      readonly status: Exclude<Status, 'waiting'>;
+      readonly reason: string;
+    };
+
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+
+export interface Entry {
+  readonly seq: number;
+  /** Milliseconds since 1970. */
+  readonly at: number;
+  readonly event: Event;
+}

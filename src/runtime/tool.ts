@@ -1,0 +1,29 @@
+import type { CallResult } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { ToolSpec } from '../core/messages.ts';
+import type { RunContext } from './context.ts';
+
+export type Permission = 'read-only' | 'write' | 'dangerous';
+
+/** One thing that a call would do. It feeds the guards, snapshots and parallel scheduling. */
+export interface Touch {
+  readonly kind: 'read' | 'write' | 'exec' | 'send';
+  /** An absolute path, a shell command or an address. */
+  readonly target: string;
+}
+
+export interface CallContext extends RunContext {
+  /** The call's id, which no other call of this run has. */
+  readonly call: string;
+}
+
+export type ToolOutput = string | Omit<CallResult, 'error'>;
+
+export interface Tool<Input = JsonObject> extends ToolSpec {
+  readonly permission: Permission;
+  /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
+  readonly repeatable?: boolean;
+  touches?(input: Input, run: RunContext): readonly Touch[];
+  /** Gets input that fits the schema. Throws a `ToolError` to tell the model of a failure. */
+  run(input: Input, context: CallContext): ToolOutput | Promise<ToolOutput>;
+}
