@@ -1,0 +1,1 @@
+export type { Endpoint, Tokens } from './endpoint.ts';
