@@ -1,0 +1,76 @@
+import { type CallContext, type Ended, type Plugin, ToolError } from '../../api.ts';
+
+const DEFAULT_TIMEOUT = 120;
+
+interface Input {
+  readonly command: string;
+  readonly timeout?: number;
+  readonly background?: boolean;
+}
+
+export const shell: Plugin = (host) => {
+  host.tool<Input>({
+    name: 'bash',
+    description: 'Run a command in a fresh shell, without input. Long output is cut.',
+    input: {
+      type: 'object',
+      properties: {
+        command: { type: 'string' },
+        timeout: { type: 'number', description: `Seconds, default ${DEFAULT_TIMEOUT}` },
+        background: {
+          type: 'boolean',
+          description: 'For servers: returns at once with a log file',
+        },
+      },
+      required: ['command'],
+    },
+    permission: 'write',
+    touches: ({ command }) => [{ kind: 'exec', target: command }],
+    run: (input, context) => {
+      if (input.command.trim() === '')
+        throw invalid('command', 'The command is empty.', 'Give one.');
+      return input.background ? startJob(input, context) : runCommand(input, context);
+    },
+  });
+};
+
+async function runCommand(input: Input, context: CallContext): Promise<string> {
+  const seconds = input.timeout ?? DEFAULT_TIMEOUT;
+  if (seconds <= 0) {
+    throw invalid('timeout', 'The timeout must be above 0.', 'Give seconds, or leave it out.');
+  }
+  const ended = await context.shell.run({
+    script: input.command,
+    cwd: context.cwd,
+    timeout: seconds * 1000,
+    signal: context.signal,
+    onOutput: (text) => context.show({ type: 'output', text }),
+  });
+
+  if (ended.timedOut) {
+    const message = `Ended after ${seconds} s, with exit code ${ended.exitCode}.`;
+    throw new ToolError('timeout', `${message}\n${outputOf(ended)}`, {
+      suggestion: 'Give a larger timeout, or set background if it is meant to keep running.',
+    });
+  }
+  if (ended.exitCode !== 0) {
+    throw new ToolError('command_failed', `Exit code ${ended.exitCode}.\n${outputOf(ended)}`, {
+      suggestion: 'Read the output before you run it again.',
+    });
+  }
+  return outputOf(ended);
+}
+
+async function startJob({ command }: Input, context: CallContext): Promise<string> {
+  const { pid, file } = await context.shell.start({ script: command, cwd: context.cwd });
+  return `Started with pid ${pid}, until you kill it or the run ends. Its output goes to ${file}`;
+}
+
+function outputOf({ output, file }: Ended): string {
+  if (file) return `${output.trimEnd()}\n[More of the output is in ${file}]`;
+  return output.trim() === '' ? '(no output)' : output;
+}
+
+function invalid(where: string, message: string, suggestion: string): ToolError {
+  return new ToolError('invalid_arguments', message, { where, suggestion });
+}
