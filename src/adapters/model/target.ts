@@ -1,0 +1,142 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { InputError } from '../../core/errors.ts';
+import type { Environment, ModelChoice, ModelOverrides } from './choice.ts';
+import { isSelfHosted, LOCAL, PROVIDERS, type Provider, redirectedUrl } from './providers.ts';
+
+/** A model with its settings, address and key, all checked. Making one reaches no server. */
+export interface Target extends ModelOverrides {
+  /** `PROVIDER/ID`. */
+  readonly name: string;
+  readonly provider: string;
+  readonly id: string;
+  readonly key?: string;
+}
+
+const OVERRIDING_KEY = 'WAYMARK_API_KEY';
+
+export function primaryTarget(choice: ModelChoice, env: Environment): Target {
+  const named = lookUp(choice.model, choice.models);
+  const variables = [OVERRIDING_KEY, ...(PROVIDERS[named.provider]?.keys ?? [])];
+  const target = {
+    ...named,
+    baseUrl: choice.baseUrl ?? named.baseUrl,
+    contextWindow: choice.contextWindow ?? named.contextWindow,
+    toolCalls: choice.toolCalls ?? named.toolCalls,
+    key: named.provider === LOCAL ? undefined : readKey(variables, env),
+  };
+  return addressed(target, env);
+}
+
+/** The primary's key and address pass only to another model of the same provider. */
+export function fallbackTarget(
+  choice: ModelChoice,
+  primary: Target,
+  env: Environment,
+): Target | undefined {
+  if (choice.fallback === undefined) return undefined;
+  const named = lookUp(choice.fallback, choice.models);
+  if (named.provider === primary.provider) {
+    return addressed(
+      { ...named, baseUrl: named.baseUrl ?? primary.baseUrl, key: primary.key },
+      env,
+    );
+  }
+  const key = readKey(PROVIDERS[named.provider]?.keys ?? [], env);
+  const isPrimarys = key !== undefined && key === primary.key;
+  if (!isPrimarys) return addressed({ ...named, key }, env);
+  if (named.provider === 'openai' && named.baseUrl === undefined) {
+    throw new InputError(
+      `The fallback ${named.name} needs a key of its own. Put the key for ${primary.name} in ${OVERRIDING_KEY}, and OpenAI's in OPENAI_API_KEY.`,
+    );
+  }
+  return addressed(named, env);
+}
+
+function lookUp(written: string, models: ModelChoice['models']): Target {
+  const [prefix = '', ...rest] = written.trim().split('/');
+  const provider = prefix === 'llamacpp' ? 'llama.cpp' : prefix;
+  const id = rest.join('/');
+  if (!id) {
+    throw new InputError(
+      `The model ${JSON.stringify(written)} is not of the form PROVIDER/ID, as in ollama/qwen3. The providers are ${providerNames().join(', ')}.`,
+    );
+  }
+  if (!providerNames().includes(provider)) throw unknownProvider(provider, id);
+  const name = `${provider}/${id}`;
+  return { ...(models[written] ?? models[name]), name, provider, id };
+}
+
+function providerNames(): string[] {
+  return [...Object.keys(PROVIDERS), LOCAL];
+}
+
+const OTHER_NAMES = new Map([
+  ['claude', 'anthropic'],
+  ['gemini', 'google'],
+  ['dashscope', 'qwen'],
+  ['moonshot', 'kimi'],
+  ['zai', 'glm'],
+  ['zhipu', 'glm'],
+]);
+
+function unknownProvider(provider: string, id: string): InputError {
+  const typed = provider.toLowerCase();
+  const nearest = closest(typed, [...providerNames(), ...OTHER_NAMES.keys()]);
+  const fix =
+    distance(typed, nearest) <= 2
+      ? `Did you mean ${OTHER_NAMES.get(nearest) ?? nearest}/${id}?`
+      : `For any other Chat Completions server, use compatible/${id} with --base-url.`;
+  return new InputError(
+    `There is no provider ${JSON.stringify(provider)}. ${fix} The providers are ${providerNames().join(', ')}.`,
+  );
+}
+
+function readKey(variables: readonly string[], env: Environment): string | undefined {
+  for (const variable of variables) {
+    const key = env[variable]?.trim();
+    if (!key) continue;
+    if (/^[ -~]+$/.test(key)) return key;
+    throw new InputError(
+      `${variable} holds a line break or a character that no key has. Copy the key again.`,
+    );
+  }
+  return undefined;
+}
+
+/** Settles the address, except that of a self-hosted server, which may have to be looked for. */
+function addressed(target: Target, env: Environment): Target {
+  const provider = PROVIDERS[target.provider];
+  if (!provider) return target;
+  const address = target.baseUrl ?? redirectedUrl(provider, env) ?? provider.baseUrl;
+  if (address === undefined) {
+    if (isSelfHosted(target.provider)) return target;
+    throw new InputError(
+      `${target.name} needs its server's address. Add --base-url, as in http://127.0.0.1:8080/v1, or set it for this model in config.`,
+    );
+  }
+  const baseUrl = checkedUrl(address, target.name);
+  if (!target.key && isHostedBy(provider, baseUrl)) {
+    throw new InputError(`${target.name} needs a key. Set ${provider.keys[0]}.`);
+  }
+  return { ...target, baseUrl };
+}
+
+function isHostedBy(provider: Provider, baseUrl: string): boolean {
+  return !!provider.baseUrl && new URL(provider.baseUrl).origin === new URL(baseUrl).origin;
+}
+
+function checkedUrl(address: string, name: string): string {
+  const url = URL.parse(address.trim());
+  if (url?.username || url?.password) {
+    // The address is stored with the run, so it must hold no secret.
+    throw new InputError(
+      `The base URL of ${name} holds a user name or password. Remove it, and put the key in ${OVERRIDING_KEY}.`,
+    );
+  }
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new InputError(
+      `The base URL of ${name}, ${JSON.stringify(address)}, is not an http or https address. Write it as in http://127.0.0.1:8080/v1.`,
+    );
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '') + url.search;
+}
