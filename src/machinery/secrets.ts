@@ -1,15 +1,15 @@
 export interface Secrets {
   /** Whether a command needs a grant to have this variable. */
-  isSecret(name: string): boolean;
+  readonly isSecret: (name: string) => boolean;
   /** Replaces each known value, and its usual encodings, by `[secret:NAME]`. */
-  mask(text: string): string;
+  readonly mask: (text: string) => string;
   /**
    * For text that comes in pieces: how much of it can be masked and passed on now.
    * What follows may be the start of a secret, and has to wait for the next piece.
    */
-  safeLength(text: string): number;
+  readonly safeLength: (text: string) => number;
   /** The length of the longest text that `mask` replaces. */
-  longest(): number;
+  readonly longest: () => number;
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -85,7 +85,7 @@ function percentDecoded(text: string): string {
 function isOrdinary(value: string): boolean {
   if (value.length < SHORTEST) return true;
   const isWord = /^([A-Za-z][a-z]{0,10}|[A-Z]{1,11}|\d{1,8})$/.test(value);
-  const isPath = /^(~?(\/[a-z._][\w.-]{0,23})+|~?\/[\w ./-]+\.\w{1,5}|[A-Z]:\\.*)$/.test(value);
+  const isPath = /^(~?(\/[a-z\d._-]{1,24})+|~?\/[\w ./-]+\.\w{1,5}|[A-Z]:\\.*)$/.test(value);
   return isWord || isPath || PLACEHOLDER.test(value.replace(/\d{1,4}$/, ''));
 }
 

@@ -8,10 +8,12 @@ import { characterStart, plainText, utf16Of } from './plain-text.ts';
 const SHOWN_HEAD = 4_000;
 const SHOWN_TAIL = 12_000;
 const SHOWN = SHOWN_HEAD + SHOWN_TAIL;
-const FILE_HEAD = 8_000_000;
-const FILE_TAIL = 500_000;
+const FILE_HEAD = 4_000_000;
+const FILE_TAIL = 250_000;
 /** A longer line is settled in pieces. */
 const LONGEST_LINE = 64 * 1024;
+/** Text is made in small pieces, which die young and so don't grow the heap. */
+const PIECE = 8 * 1024;
 const NEWLINE = 0x0a;
 
 /**
@@ -49,8 +51,13 @@ export class Capture {
     if (encoding) this.#utf16 = new TextDecoder(encoding);
     this.#received += chunk.length;
     const utf16 = this.#utf16?.decode(chunk, { stream: true });
-    this.#backlog.push(utf16 === undefined ? chunk : Buffer.from(utf16));
-    if (this.#size < FILE_HEAD) this.#settleLines();
+    const bytes = utf16 === undefined ? chunk : Buffer.from(utf16);
+    let at = 0;
+    for (; at < bytes.length && Math.max(this.#received, this.#size) < FILE_HEAD; at += PIECE) {
+      this.#backlog.push(bytes.subarray(at, at + PIECE));
+      this.#settleLines();
+    }
+    this.#backlog.push(bytes.subarray(at));
   }
 
   /** The end of the output so far. */
@@ -66,14 +73,15 @@ export class Capture {
 
   /** The footnote goes at the end of the file. */
   finish(footnote = ''): Pick<Ended, 'output' | 'file'> {
-    const skipped = this.#backlog.dropped;
+    const { bytes, dropped } = this.#backlog;
+    const sizeOfFlood = this.#size + dropped + bytes.length;
     this.#settle(this.#secrets.mask(this.#rest(FILE_TAIL)));
     const lineBreak = footnote && /[^\n]$/.test(this.#tail) ? '\n' : '';
     this.#file?.append(lineBreak + footnote);
     this.#file?.close();
     if (this.#size <= SHOWN) return { output: this.#head };
 
-    const gap = leftOut(this.#size + skipped - SHOWN);
+    const gap = leftOut((dropped > 0 ? sizeOfFlood : this.#size) - SHOWN);
     const output = firstBytes(this.#head, SHOWN_HEAD) + gap + lastBytes(this.#tail, SHOWN_TAIL);
     return this.#file && !this.#file.broken ? { output, file: this.#path } : { output };
   }
@@ -95,7 +103,7 @@ export class Capture {
     if (wasSmall && this.#size > SHOWN && !this.#file) this.#spill();
     this.#file?.append(text);
     if (wasSmall) this.#head = firstChars(this.#head + text, SHOWN);
-    this.#tail = lastChars(text.length < SHOWN ? this.#tail + text : text, SHOWN);
+    this.#tail = lastChars(this.#tail + text, SHOWN);
   }
 
   #spill(): void {

@@ -1,13 +1,16 @@
 import { isUtf8 } from 'node:buffer';
+import { decodeAs } from '../../machinery/encoding.ts';
+import { guessEncoding } from '../../machinery/guess-encoding.ts';
 
 /** Colours and cursor moves, then titles and links, then the short escapes. */
 const ESCAPE = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])/g;
 const CONTROL = /[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]/g;
 const NOT_PLAIN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]/;
+const SAMPLE_LINES = 20;
 
 /** Output as a person would read it off a terminal. */
 export function plainText(bytes: Buffer): string {
-  const text = isUtf8(bytes) ? bytes.toString() : decodeByLine(bytes);
+  const text = isUtf8(bytes) ? bytes.toString() : decodeMixed(bytes);
   if (!NOT_PLAIN.test(text)) return text;
   const bare = text.replace(ESCAPE, '').replace(CONTROL, '').replaceAll('\r\n', '\n');
   const drawn = bare.includes('\r') ? bare.split('\n').map(lastFrame).join('\n') : bare;
@@ -20,41 +23,26 @@ function lastFrame(line: string): string {
   return line.split('\r').findLast((frame) => frame !== '') ?? '';
 }
 
-/** One command may print files in several encodings. */
-function decodeByLine(bytes: Buffer): string {
-  if (bytes.includes(0)) return bytes.toString();
-  const lines = bytes.toString('latin1').split('\n');
-  return lines.map((line) => (/[\x80-\xff]/.test(line) ? decodeLine(line) : line)).join('\n');
-}
-
-function decodeLine(raw: string): string {
-  const bytes = Buffer.from(raw, 'latin1');
+/** One command may print files in several encodings, so the lines that are UTF-8 stay so. */
+function decodeMixed(bytes: Buffer): string {
   const asUtf8 = bytes.toString();
-  const broken = count(asUtf8, /\ufffd+/g);
-  if (isUtf8(bytes)) return asUtf8;
-  // UTF-8 that was cut, as by `head -c`, is still UTF-8.
-  if (count(asUtf8, /[\u0800-\ufffc]/g) > broken) return asUtf8;
-  if (looksChinese(raw)) return decoder('gbk').decode(bytes);
-  return count(asUtf8, /[\x80-\ufffc]/g) > broken ? asUtf8 : decoder('windows-1252').decode(bytes);
+  const encoding = bytes.includes(0) ? undefined : guessEncoding(brokenLines(bytes, asUtf8));
+  if (encoding !== 'gb18030' && encoding !== 'windows-1252') return asUtf8;
+  const asLegacy = decodeAs(encoding, bytes).split('\n');
+  const lines = asUtf8.split('\n').map((line, index) => (isBroken(line) ? asLegacy[index] : line));
+  return lines.join('\n');
 }
 
-/** Common Chinese is pairs of high bytes in GBK, while Western accents mostly stand alone. */
-function looksChinese(raw: string): boolean {
-  const pairs = count(raw, /[\xa1-\xf7][\xa1-\xfe]/g);
-  const others = count(raw, /[\x80-\xff]/g) - 2 * pairs;
-  return pairs > others && /[\xa1-\xd7][\xa1-\xfe]/.test(raw);
+/** A sample of the lines that are not UTF-8, as they were. */
+function brokenLines(bytes: Buffer, asUtf8: string): Buffer {
+  const lines = asUtf8.split('\n');
+  const raw = bytes.toString('latin1').split('\n');
+  const sample = raw.filter((_, index) => isBroken(lines[index] ?? '')).slice(0, SAMPLE_LINES);
+  return Buffer.from(`${sample.join('\n')}\n`, 'latin1');
 }
 
-function count(text: string, pattern: RegExp): number {
-  return text.match(pattern)?.length ?? 0;
-}
-
-const decoders = new Map<string, InstanceType<typeof TextDecoder>>();
-
-function decoder(encoding: string): InstanceType<typeof TextDecoder> {
-  const known = decoders.get(encoding) ?? new TextDecoder(encoding);
-  decoders.set(encoding, known);
-  return known;
+function isBroken(line: string): boolean {
+  return line.includes('\ufffd');
 }
 
 /** The encoding of output that begins like UTF-16, as some Windows programs and files do. */

@@ -14,8 +14,11 @@ export function findProgram(
   canRun: (path: string) => boolean = isExecutable,
 ): Program {
   if (platform === 'win32') return findOnWindows(env, canRun);
-  const folders = [...(env.PATH ?? '').split(':').filter(posix.isAbsolute), '/bin', '/usr/bin'];
-  const bash = folders.map((folder) => posix.join(folder, 'bash')).find(canRun);
+  const folders = [...(env.PATH ?? '').split(':'), '/bin', '/usr/bin'];
+  const bash = folders
+    .filter((folder) => posix.isAbsolute(folder))
+    .map((folder) => posix.join(folder, 'bash'))
+    .find(canRun);
   return bash ? { name: 'bash', path: bash } : { name: 'sh', path: '/bin/sh' };
 }
 
@@ -23,13 +26,17 @@ export function findProgram(
 function findOnWindows(env: Environment, canRun: (path: string) => boolean): Program {
   const variable = (name: string) =>
     Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1] ?? '';
-  const folders = variable('PATH').split(';').filter(win32.isAbsolute);
+  const folders = variable('PATH')
+    .split(';')
+    .filter((folder) => win32.isAbsolute(folder));
 
   const gitHomes = [
-    ...folders.filter((folder) => canRun(win32.join(folder, 'git.exe'))).map(win32.dirname),
+    ...folders
+      .filter((folder) => canRun(win32.join(folder, 'git.exe')))
+      .map((folder) => win32.dirname(folder)),
     win32.join(variable('PROGRAMFILES'), 'Git'),
     win32.join(variable('LOCALAPPDATA'), 'Programs', 'Git'),
-  ].filter(win32.isAbsolute);
+  ].filter((folder) => win32.isAbsolute(folder));
   const bash = gitHomes.map((home) => win32.join(home, 'bin', 'bash.exe')).find(canRun);
   if (bash) return { name: 'bash', path: bash };
 

@@ -26,6 +26,7 @@ rows() {
 }
 related() {
   rows | while read -r pid parent session; do
+    [ -n "$session" ] || continue
     case " $leaders $members " in *" $parent "* | *" $session "*) echo "$pid" ;; esac
   done
 }
@@ -51,9 +52,10 @@ export class Watchdog {
 
   /** `variable` is the name that every command has in its environment. */
   constructor(variable: string, folder: string | undefined, path: string) {
-    this.#child = spawn('/bin/sh', ['-c', SCRIPT, 'waymark-watchdog'], {
+    // The script goes in a variable, so that `ps` shows one short line.
+    this.#child = spawn('/bin/sh', ['-c', 'eval "$SCRIPT"', 'waymark-watchdog'], {
       cwd: '/',
-      env: { PATH: path, LC_ALL: 'C', MARK: variable, FOLDER: folder },
+      env: { PATH: path, LC_ALL: 'C', MARK: variable, FOLDER: folder, SCRIPT },
       stdio: ['pipe', 'ignore', 'ignore'],
       // In a session of its own, it survives a signal to Waymark's whole group.
       detached: true,
