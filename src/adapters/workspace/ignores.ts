@@ -6,11 +6,35 @@ import { digest } from './store.ts';
 
 /** Dependencies and caches, which are skipped whatever the ignore files say. */
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set([
-  ...['node_modules', 'bower_components', '.pnpm-store', '.npm'],
-  ...['.next', '.nuxt', '.svelte-kit', '.turbo', '.parcel-cache', '.nyc_output'],
-  ...['__pycache__', '__pypackages__', '.venv', '.tox', '.nox', '.eggs'],
-  ...['.pytest_cache', '.mypy_cache', '.ruff_cache', '.hypothesis', '.ipynb_checkpoints'],
-  ...['.gradle', '.dart_tool', '.terraform', '.stack-work', '.zig-cache', '.hg', '.svn', '.jj'],
+  'node_modules',
+  'bower_components',
+  '.pnpm-store',
+  '.npm',
+  '.next',
+  '.nuxt',
+  '.svelte-kit',
+  '.turbo',
+  '.parcel-cache',
+  '.nyc_output',
+  '__pycache__',
+  '__pypackages__',
+  '.venv',
+  '.tox',
+  '.nox',
+  '.eggs',
+  '.pytest_cache',
+  '.mypy_cache',
+  '.ruff_cache',
+  '.hypothesis',
+  '.ipynb_checkpoints',
+  '.gradle',
+  '.dart_tool',
+  '.terraform',
+  '.stack-work',
+  '.zig-cache',
+  '.hg',
+  '.svn',
+  '.jj',
 ]);
 
 /** A folder that holds one of these is a cache or a Python environment, whatever its name. */
@@ -39,7 +63,7 @@ export interface GitFiles {
   readonly hasGitignore: boolean;
 }
 
-const NO_RULES: Rules = { key: '', levels: () => [] };
+export const NO_RULES: Rules = { key: '', levels: () => [] };
 
 export function isIgnored(rules: Rules, path: string, isFolder: boolean): boolean {
   for (const { folder, matcher } of rules.levels()) {
@@ -52,11 +76,15 @@ export function isIgnored(rules: Rules, path: string, isFolder: boolean): boolea
 /** The rules within a folder, given those of its parent. A nested repository starts afresh. */
 export function enter(outer: Rules, folder: string, { hasGit, hasGitignore }: GitFiles): Rules {
   const repository = hasGit ? repositoryAt(folder) : outer.repository;
-  const inherited = hasGit ? NO_RULES : outer;
   const texts = [
     hasGit ? readText(`${repository?.common}/info/exclude`) : '',
     hasGitignore ? readText(child(folder, '.gitignore')) : '',
   ];
+  return { ...extend(hasGit ? NO_RULES : outer, folder, texts), repository };
+}
+
+/** Adds the texts of a folder's own ignore files, of which the last one wins. */
+export function extend(inherited: Rules, folder: string, texts: readonly string[]): Rules {
   const text = texts.map((part) => part.replace(/^\ufeff/, '')).join('\n');
   const hasOwn = text.trim() !== '';
 
@@ -67,7 +95,6 @@ export function enter(outer: Rules, folder: string, { hasGit, hasGitignore }: Gi
   ];
   return {
     key: hasOwn ? digest(JSON.stringify([inherited.key, folder, text])) : inherited.key,
-    repository,
     levels: () => (levels ??= compile()),
   };
 }

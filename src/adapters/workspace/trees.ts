@@ -13,7 +13,7 @@ export type Node = { entries: [string, string][] } | { pages: string[] };
 export type Edits = ReadonlyMap<string, Version | undefined>;
 
 const FOLDER = 'dir:';
-const AVERAGE_PAGE = 128;
+const AVERAGE_PAGE = 64;
 const NOTHING: Entries = new Map();
 
 export function folderEntry(id: string): string {
@@ -61,7 +61,8 @@ export function writeEntries(store: Store, entries: Iterable<[string, string]>):
 function endsPage(name: string): boolean {
   let hash = 0x811c9dc5;
   for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
-  return (hash >>> 12) % AVERAGE_PAGE === 0;
+  // Mixed once more, or numbered names would bunch.
+  return (Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 16) % AVERAGE_PAGE === 0;
 }
 
 /** The id of a tree with the edits made, or undefined where no file is left in it. */

@@ -12,6 +12,7 @@ import {
 import { child, realPath } from './paths.ts';
 import { bytesOnDisk, prune } from './prune.ts';
 import { putFile, removeFile } from './restore.ts';
+import { withoutRevealed } from './revealed.ts';
 import { Snapshots } from './snapshots.ts';
 import { PrunedMeanwhile, Store } from './store.ts';
 import type { Bounds } from './survey.ts';
@@ -65,18 +66,24 @@ export async function loadWorkspace(options: WorkspaceOptions): Promise<Workspac
     }
   }
 
-  async function diff(from: Tree | undefined, to: Tree): Promise<Change[]> {
-    for (const tree of from === undefined ? [to] : [from, to]) {
-      // A full disk must not stand in the way of an undo, so reading does without the pin then.
-      const isStored = await store.pin(tree).catch(() => store.has(tree));
-      if (!isStored) throw gone(`Snapshot ${tree}`);
-    }
-    return compare(store, from, to);
+  async function hold(tree: Tree): Promise<void> {
+    // A full disk must not stand in the way of an undo, so reading does without the pin then.
+    const isStored = await store.pin(tree).catch(() => store.has(tree));
+    if (!isStored) throw gone(`Snapshot ${tree}`);
+  }
+
+  async function diff(from: Tree, to: Tree): Promise<Change[]> {
+    await hold(from);
+    await hold(to);
+    return withoutRevealed(store, from, to, await compare(store, from, to));
   }
 
   async function list(tree: Tree): Promise<Map<string, Version>> {
+    await hold(tree);
     const files = new Map<string, Version>();
-    for (const { path, after } of await diff(undefined, tree)) if (after) files.set(path, after);
+    for (const { path, after } of await compare(store, undefined, tree)) {
+      if (after) files.set(path, after);
+    }
     return files;
   }
 
