@@ -81,3 +81,8 @@ export function sizeInWords(bytes: number): string {
   if (bytes < MEGABYTE) return `${Math.round(bytes / 1024)} KB`;
   return `${Number((bytes / MEGABYTE).toFixed(1))} MB`;
 }
+
+/** At most `length` UTF-16 units, never ending in half a character. */
+export function headOf(text: string, length: number): string {
+  return text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+}

@@ -45,7 +45,7 @@ function likelihood(text: string): number {
   let score = 0;
   for (const character of text) {
     if (/[\t-\r -~\u2010-\u2026\u3001-\u30ff\uff01-\uff5e]/.test(character)) score += 1;
-    else if (/[\xa0-\u06ff\u0900-\u0e7f\uac00-\ud7a3]/.test(character)) score += 0.7;
+    else if (/[\xa0-\xff\u0370-\u06ff\u0904-\u0e7f\uac00-\ud7a3]/.test(character)) score += 0.7;
     else if (character.length === 2) score += 1.4;
     else if (commonHanzi().has(character)) score += 0.95;
   }
