@@ -71,7 +71,7 @@ export class Draft {
 }
 
 export function endless(): ModelError {
-  const message = 'sent a reply that does not end. Set an output limit, or use another model.';
+  const message = 'sent a reply that does not end. Set its maxOutput, or use another model.';
   return new ModelError('timeout', message, { retryable: false });
 }
 

@@ -13,6 +13,7 @@ const NO_CREDIT =
   /insufficient.(quota|balance|credits)|credit balance|exceeded_current_quota|arrearage|余额不足/i;
 const NO_MODEL =
   /model_not_found|(unknown|invalid|no such) model|not a valid model|model\b.{0,80}(not found|not exist)/i;
+const NO_TOOLS = /not support tool|support tool use|enable-auto-tool-choice/i;
 /** One request that is larger than the whole allowance. */
 const NEVER_FITS = /request too large|must be reduced/i;
 /** The server checked the model's call and refused it. Another try samples another. */
@@ -66,8 +67,7 @@ function classify(
   body: string,
 ): ModelError {
   const kind = kindOf(status, body);
-  const misplaced = status < 400 || status === 404 || status === 405;
-  const advice = ADVICE[kind] ?? (misplaced ? CHECK_ADDRESS : '');
+  const advice = ADVICE[kind] ?? adviceOnRefusal(status, body);
   const said = wordsOf(parseJson(body)) ?? body.replace(/<[^<>]*>/g, ' ');
   const sentence = said.trim().replace(/\.$/, '') || 'no reason given';
   return new ModelError(kind, `${what}: ${sentence}. ${advice}`, {
@@ -76,6 +76,11 @@ function classify(
     retryAfter: delayOf(headers, body),
     window: kind === 'context_overflow' ? windowOf(body) : undefined,
   });
+}
+
+function adviceOnRefusal(status: number, body: string): string {
+  if (NO_TOOLS.test(body)) return 'Set `toolCalls: text` in the config to use the text protocol.';
+  return status < 400 || status === 404 || status === 405 ? CHECK_ADDRESS : '';
 }
 
 function kindOf(status: number, body: string): ModelErrorKind {

@@ -68,14 +68,20 @@ export class ReplyStream {
 
   #takePlain(text: string): void {
     const data = parseJson(text);
-    const wasCut = data === undefined && /^($|[{[:]|data|event)/.test(text);
-    if (wasCut) return;
+    if (data === undefined && couldBeCutShort(text)) return;
     for (const item of [data].flat()) throwIfError(item);
     if (data) this.#reader.whole(data);
     if (this.#draft.finish) return;
     const message = `did not answer as a model API does. ${CHECK_ADDRESS}`;
     throw new ModelError('bad_request', message, { retryable: false });
   }
+}
+
+/** Whether the text starts as JSON or a stream does. */
+function couldBeCutShort(text: string): boolean {
+  return ['{', '[', ':', 'data:', 'event:'].some((start) =>
+    start.startsWith(text.slice(0, start.length)),
+  );
 }
 
 function throwIfError(data: unknown): void {

@@ -46,6 +46,6 @@ export class Watchdog {
 }
 
 function stalled(what: string, duration: number): ModelError {
-  const message = `sent ${what} for ${duration / 1000} s. If it is only slow, raise the idle timeout.`;
+  const message = `sent ${what} for ${duration / 1000} s. If it is only slow, raise its idleTimeout.`;
   return new ModelError('timeout', message, { retryable: true });
 }

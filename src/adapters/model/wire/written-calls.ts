@@ -45,7 +45,8 @@ export function findCalls(text: string, tools: Names): { prose: string; calls: W
     const before = text.slice(rest, match.index);
     const fenced = OPEN_FENCE.test(before) && before.split('```').length % 2 === 0;
     prose += fenced ? before.replace(OPEN_FENCE, '') : before;
-    rest = skip(text, found.end, fenced ? /\s*```/y : /\s*<\/tool_call>/y);
+    rest = skip(text, found.end, /[\s}]*<\/tool_call>/y);
+    if (fenced) rest = skip(text, rest, /\s*```/y);
     calls.push(...found.calls);
   }
   return { prose: (prose + text.slice(rest, limit)).trimEnd(), calls };
