@@ -1,13 +1,6 @@
 import type { ListedModel, Match, Rate, Seller, Tariff } from './price-list.ts';
 import { SELLERS } from './prices.generated.ts';
-
-export interface Tokens {
-  /** All input, the cached and the written included. */
-  readonly input: number;
-  readonly cached: number;
-  readonly cacheWrite: number;
-  readonly output: number;
-}
+import type { Tokens } from './wire/endpoint.ts';
 
 export interface Listing {
   readonly window?: number;

@@ -24,6 +24,7 @@ interface Weights {
   createContext(options: {
     contextSize: number | { max: number };
     threads: number;
+    batchSize: number;
   }): Promise<{ getSequence(): Sequence }>;
 }
 

@@ -14,6 +14,8 @@ const DEFAULT_WINDOW = 16_384;
 const DEFAULT_MAX_OUTPUT = 4096;
 /** Kept free, since the engine makes room in a full window by silently dropping history. */
 const MARGIN = 64;
+/** Closing waits for the batch in hand, which on a slow CPU is 13 s at the engine's own 512. */
+const BATCH_SIZE = 64;
 /** As Qwen advises for its instruct models. A penalty on repeats would spoil copied code. */
 const SAMPLING = { temperature: 0.7, topK: 20, topP: 0.8, repeatPenalty: false } as const;
 
@@ -59,6 +61,7 @@ async function load(
     const context = await weights.createContext({
       contextSize: window ? most : { max: most },
       threads: Math.min(llama.cpuMathCores, availableParallelism()),
+      batchSize: BATCH_SIZE,
     });
     return { llama, chat: new engine.LlamaChat({ contextSequence: context.getSequence() }) };
   } catch (error) {
