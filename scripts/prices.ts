@@ -1,5 +1,5 @@
-import { renameSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import {
   type ConditionalPrice,
   type MatchLogic,
@@ -9,32 +9,42 @@ import {
 } from '@pydantic/genai-prices';
 import type { ListedModel, Match, Rate, Seller, Tariff } from '../src/adapters/model/price-list.ts';
 
-const OUTPUT = resolve(import.meta.dirname, '../src/adapters/model/prices.generated.ts');
+const OUTPUT = resolve(import.meta.dirname, '../src/adapters/model/generated');
 
 /** Snapshots the prices that ship in @pydantic/genai-prices, which is too slow to load at each start. */
 export async function writePrices(): Promise<void> {
   // No update is ever asked for, so this is the bundled data.
   const providers = await waitForUpdate();
   if (!providers) throw new Error('@pydantic/genai-prices gave no data.');
-  const sellers = JSON.stringify(providers.map(toSeller));
-  const source = `// Written by scripts/prices.ts from @pydantic/genai-prices (MIT).
-import type { Seller } from './price-list.ts';
-
-export const SELLERS: readonly Seller[] = ${sellers};
-`;
-  const draft = `${OUTPUT}.${process.pid}`;
-  writeFileSync(draft, source);
-  renameSync(draft, OUTPUT);
+  mkdirSync(OUTPUT, { recursive: true });
+  for (const { id, models } of providers) {
+    // Parsing JSON is faster than compiling the same data as code.
+    const json = JSON.stringify(JSON.stringify(models.map(toModel)));
+    write(`${id}.ts`, 'ListedModel', `MODELS: ListedModel[] = JSON.parse(${json})`);
+  }
+  write('sellers.ts', 'Seller', `SELLERS: Seller[] = [\n${providers.map(toSeller).join(',\n')}\n]`);
 }
 
-function toSeller(provider: Provider): Seller {
-  return {
+function write(name: string, type: string, declaration: string): void {
+  const path = join(OUTPUT, name);
+  const draft = `${path}.${process.pid}`;
+  const source = `// Written by scripts/prices.ts from @pydantic/genai-prices (MIT).
+import type { ${type} } from '../price-list.ts';
+
+export const ${declaration};
+`;
+  writeFileSync(draft, source);
+  renameSync(draft, path);
+}
+
+function toSeller(provider: Provider): string {
+  const facts: Omit<Seller, 'load'> = {
     id: provider.id,
     address: provider.api_pattern,
     makes: provider.model_match && toMatch(provider.model_match),
     resells: provider.fallback_model_providers,
-    models: JSON.stringify(provider.models.map(toModel)),
   };
+  return `  { ${JSON.stringify(facts).slice(1, -1)}, load: () => import('./${provider.id}.ts') }`;
 }
 
 function toModel({ match, context_window: window, prices }: ModelInfo): ListedModel {

@@ -6,7 +6,7 @@ import { PROVIDERS } from '../../src/adapters/model/providers.ts';
 
 const sellers = await waitForUpdate();
 
-function expectAgreement(id, providerId, tokens, now) {
+async function expectAgreement(id, providerId, tokens, now) {
   const usage = {
     input_tokens: tokens.input,
     cache_read_tokens: tokens.cached,
@@ -14,7 +14,7 @@ function expectAgreement(id, providerId, tokens, now) {
     output_tokens: tokens.output,
   };
   const theirs = calcPrice(usage, id, { providerId, timestamp: new Date(now) });
-  const ours = findListing(id, { seller: providerId });
+  const ours = await findListing(id, { seller: providerId });
   const label = `${providerId}/${id}`;
   expect(ours !== undefined, label).toBe(theirs !== null);
   if (!ours) return;
@@ -23,10 +23,10 @@ function expectAgreement(id, providerId, tokens, now) {
   expect(costOf(ours.tariffs, tokens, now), label).toBeCloseTo(theirs.total_price, 9);
 }
 
-test('every listed model costs what the library says', () => {
+test('every listed model costs what the library says', async () => {
   const tokens = { input: 300_000, cached: 120_000, cacheWrite: 9000, output: 1234 };
   for (const seller of sellers) {
-    for (const { id } of seller.models) expectAgreement(id, seller.id, tokens, Date.now());
+    for (const { id } of seller.models) await expectAgreement(id, seller.id, tokens, Date.now());
   }
 });
 
@@ -37,39 +37,39 @@ test('matching, tiers, dates and off-peak hours agree with the library', async (
       .map(({ id }) => [seller.id, id]),
   );
   const count = fc.oneof(fc.constantFrom(0, 200_000, 200_001, 272_000), fc.nat(400_000));
-  const property = fc.property(
+  const property = fc.asyncProperty(
     fc.constantFrom(...varying, ['openai', 'gpt-4o-20240513'], ['azure', 'claude-haiku-4-5']),
     fc.constantFrom('', '', '-20260115', '-latest', ':free'),
     fc.boolean(),
     fc.tuple(count, count, count, count),
     fc.nat(3 * 365 * 48),
-    ([seller, id], suffix, named, [fresh, cached, cacheWrite, output], halfHours) => {
+    async ([seller, id], suffix, named, [fresh, cached, cacheWrite, output], halfHours) => {
       const tokens = { input: fresh + cached + cacheWrite, cached, cacheWrite, output };
       const now = Date.UTC(2025, 0) + halfHours * 1_800_000;
-      expectAgreement(id.toUpperCase() + suffix, named ? seller : undefined, tokens, now);
+      await expectAgreement(id.toUpperCase() + suffix, named ? seller : undefined, tokens, now);
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 1500 });
 });
 
-test('the owner of the address sets the price', () => {
+test('the owner of the address sets the price', async () => {
   const id = 'glm-5.3';
-  const chinese = findListing(id, {
+  const chinese = await findListing(id, {
     seller: 'zai',
     baseUrl: 'https://open.bigmodel.cn/api/paas/v4',
   });
-  expect(chinese).toEqual(findListing(id, { seller: 'zhipuai' }));
-  expect(chinese).not.toEqual(findListing(id, { seller: 'zai' }));
+  expect(chinese).toEqual(await findListing(id, { seller: 'zhipuai' }));
+  expect(chinese).not.toEqual(await findListing(id, { seller: 'zai' }));
 });
 
-test('a model that is sold by the hour is unpriced, and not free', () => {
-  expect(findListing('whisper-1', { seller: 'openai' }).tariffs).toEqual([]);
+test('a model that is sold by the hour is unpriced, and not free', async () => {
+  expect((await findListing('whisper-1', { seller: 'openai' })).tariffs).toEqual([]);
 });
 
 test.each(Object.entries(PROVIDERS).filter(([, { seller }]) => seller))(
   'the usual model of %s has a price and a window',
-  (_name, { usual, baseUrl }) => {
-    const listing = findListing(usual, { baseUrl });
+  async (_name, { usual, baseUrl }) => {
+    const listing = await findListing(usual, { baseUrl });
     expect(listing.window).toBeGreaterThan(100_000);
     expect(listing.tariffs).not.toEqual([]);
   },

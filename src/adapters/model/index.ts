@@ -81,7 +81,7 @@ async function termsOf({ provider, id, baseUrl, price: rates }: Target): Promise
   const { costOf, findListing } = await import('./prices.ts');
   const listing = isSelfHosted(provider)
     ? undefined
-    : findListing(id, { baseUrl, seller: PROVIDERS[provider]?.seller });
+    : await findListing(id, { baseUrl, seller: PROVIDERS[provider]?.seller });
   const tariffs = rates ? [rates] : (listing?.tariffs ?? []);
   return {
     window: listing?.window,

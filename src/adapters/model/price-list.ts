@@ -42,6 +42,6 @@ export interface Seller {
   readonly makes?: Match;
   /** The sellers whose prices stand for models that it doesn't list. */
   readonly resells?: readonly string[];
-  /** `ListedModel[]` as JSON, so that a start parses one seller's models and not everyone's. */
-  readonly models: string;
+  /** A chunk of its own, so that a start loads one seller's models and not everyone's. */
+  load(): Promise<{ readonly MODELS: readonly ListedModel[] }>;
 }

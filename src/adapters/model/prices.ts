@@ -1,5 +1,5 @@
+import { SELLERS } from './generated/sellers.ts';
 import type { ListedModel, Match, Rate, Seller, Tariff } from './price-list.ts';
-import { SELLERS } from './prices.generated.ts';
 import type { Tokens } from './wire/endpoint.ts';
 
 export interface Listing {
@@ -14,14 +14,14 @@ const DAY = 86_400_000;
  * Follows the rules of @pydantic/genai-prices. The seller is the owner of the address; for an
  * unknown address, such as a proxy's, it is the one named, or else the model's maker.
  */
-export function findListing(
+export async function findListing(
   modelId: string,
   from: { readonly baseUrl?: string; readonly seller?: string },
-): Listing | undefined {
+): Promise<Listing | undefined> {
   const id = modelId.toLowerCase().trim();
   const seller = sellerAt(from.baseUrl) ?? (from.seller ? sellerNamed(from.seller) : makerOf(id));
   if (!seller) return undefined;
-  const model = findModel(seller, id) ?? findModel(seller, withDashedDate(id));
+  const model = (await findModel(seller, id)) ?? (await findModel(seller, withDashedDate(id)));
   if (!model) return undefined;
   const [, window, ...tariffs] = model;
   return { window: window || undefined, tariffs };
@@ -56,10 +56,10 @@ function makerOf(id: string): Seller | undefined {
   return SELLERS.find(({ makes }) => makes && matches(makes, id));
 }
 
-function findModel(seller: Seller, id: string): ListedModel | undefined {
+async function findModel(seller: Seller, id: string): Promise<ListedModel | undefined> {
   for (const name of [seller.id, ...(seller.resells ?? [])]) {
-    const models: ListedModel[] = JSON.parse(sellerNamed(name)?.models ?? '[]');
-    const model = models.find((each) => matches(each[0], id));
+    const listed = await sellerNamed(name)?.load();
+    const model = listed?.MODELS.find((each) => matches(each[0], id));
     if (model) return model;
   }
   return undefined;
