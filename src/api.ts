@@ -1,15 +1,16 @@
 /** All that a plugin may import. */
 
-export { codeOf, messageOf, ToolError } from './core/errors.ts';
-export type { Json, JsonObject } from './core/json.ts';
-export type { Image } from './core/messages.ts';
-export type { Command, Ended, Shell } from './core/ports.ts';
+export type * from './core/contract.ts';
+export { canonical, digest } from './core/digest.ts';
+export { codeOf, InputError, messageOf, ToolError } from './core/errors.ts';
+export type { Answer, Autonomy, Entry, Event } from './core/events.ts';
+export { isObject, type Json, type JsonObject } from './core/json.ts';
+export { count, formatDuration } from './core/limits.ts';
+export { type Image, textOf } from './core/messages.ts';
+export type { Change, Command, Ended, Shell, Version, Workspace } from './core/ports.ts';
+export type { RunChange } from './core/state.ts';
 export type { RunContext } from './runtime/context.ts';
+export { allow, ask, deny } from './runtime/guard.ts';
+export type { Host, Plugin } from './runtime/host.ts';
+export type { Attempt, EvidenceKind, Guard, Ruling } from './runtime/slots.ts';
 export type { CallContext, Tool, ToolOutput, Touch } from './runtime/tool.ts';
-
-import type { Tool } from './runtime/tool.ts';
-export interface Host {
-  tool<Input>(tool: Tool<Input>): void;
-  defer(cleanup: () => unknown): void;
-}
-export type Plugin = (host: Host) => void | Promise<void>;

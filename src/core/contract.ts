@@ -1,3 +1,5 @@
+import { canonical } from './digest.ts';
+
 export interface RunEvidence {
   readonly kind: 'run';
   readonly subject: string;
@@ -97,6 +99,5 @@ export function isProof(evidence: Evidence): boolean {
 
 /** The same for two pieces of evidence that ask for the same thing. */
 export function keyOf(evidence: Evidence): string {
-  const fields = Object.entries(evidence).filter(([, value]) => value !== undefined);
-  return JSON.stringify(fields.toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  return canonical(evidence);
 }

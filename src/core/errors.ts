@@ -3,6 +3,11 @@ export class InputError extends Error {
   override name = 'InputError';
 }
 
+/** The store of runs can't be read or written. The message names the file and the fix. */
+export class StoreError extends Error {
+  override name = 'StoreError';
+}
+
 export type ModelErrorKind =
   | 'auth'
   | 'bad_request'

@@ -49,6 +49,8 @@ export interface CallResult {
   readonly error?: string;
   /** For people only, such as a diff. The model never sees it. */
   readonly display?: string;
+  /** Ends the run as `stopped`, for this reason. */
+  readonly stop?: string;
 }
 
 /** Who changed the files: the model's calls, a check, or anything else. */
@@ -96,7 +98,10 @@ export type Event =
       readonly type: 'tree.recorded';
       readonly tree: Tree;
       readonly by: Author;
+      /** Empty for changes from outside, which are not the run's to answer for. */
       readonly changes: readonly Change[];
+      /** The workspace is too large to scan, so what commands changed is not known. */
+      readonly partial?: true;
     }
   | {
       readonly type: 'evidence.checked';

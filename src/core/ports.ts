@@ -1,4 +1,4 @@
-import type { Entry } from './events.ts';
+import type { Entry, Status } from './events.ts';
 import type { Prompt, Reply } from './messages.ts';
 
 /** What is shown while it happens, and never stored. */
@@ -26,8 +26,33 @@ export interface Model {
 
 /** One run's log. */
 export interface Journal {
-  /** Compare-and-set: fails if the run already has an entry at `entry.seq`. */
-  append(entry: Entry): Promise<void>;
+  /** Compare-and-set, all or nothing: fails if the run already has an entry at one `seq`. */
+  append(entries: readonly Entry[]): Promise<void>;
+  /** Lets another process write the run. */
+  release(): Promise<void>;
+}
+
+export interface RunSummary {
+  readonly run: string;
+  readonly workspace: string;
+  readonly task: string;
+  readonly status: Status | 'running';
+  readonly model: string;
+  readonly steps: number;
+  readonly cost: number | null;
+  /** Milliseconds since 1970. */
+  readonly started: number;
+}
+
+/** Every run's log. */
+export interface Store {
+  /** Makes the caller the run's one writer, or throws `InputError` if it has one. */
+  hold(run: string): Promise<Journal>;
+  isHeld(run: string): Promise<boolean>;
+  entries(run: string): Promise<Iterable<Entry>>;
+  /** Newest first. */
+  list(query: { workspace?: string; prefix?: string; limit: number }): Promise<RunSummary[]>;
+  close(): Promise<void>;
 }
 
 export interface Command {

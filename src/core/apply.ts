@@ -1,0 +1,169 @@
+import { keyOf } from './contract.ts';
+import { addReply, addWords, isEmpty, openContext, settleCall, startCall } from './conversation.ts';
+import type { Entry, Event, EventOf } from './events.ts';
+import { recordTree } from './files.ts';
+import { groundOfFailure, stampOf } from './findings.ts';
+import {
+  beginMove,
+  extendMove,
+  failClaim,
+  NO_HABITS,
+  signatureOf,
+  withoutNoise,
+} from './habits.ts';
+import { addUsage, callsOf, type Reply, textOf, type Usage } from './messages.ts';
+import { initialState, NOTHING_SPENT, type State } from './state.ts';
+
+/** Folds one entry into the state. A run's first entry has no state before it. */
+export function apply(state: State | undefined, { at, event }: Entry): State {
+  if (event.type === 'run.opened') return initialState(event, at);
+  if (!state) throw new Error(`A journal begins with run.opened, not with ${event.type}.`);
+  const ticked = tick(state, at, event);
+  return { ...ticked, ...changeOf(ticked, event) };
+}
+
+/** Time counts only while a process works on the run. */
+function tick(state: State, at: number, event: Event): State {
+  const rested = state.outcome || state.wait || event.type === 'run.resumed';
+  const time = state.spent.time + (rested ? 0 : Math.max(0, at - state.clock));
+  return { ...state, clock: at, spent: { ...state.spent, time } };
+}
+
+function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): Partial<State> {
+  const { conversation } = state;
+  switch (event.type) {
+    case 'run.resumed':
+      return resume(state, event);
+    case 'run.closed':
+      return { outcome: { status: event.status, reason: event.reason }, stopping: undefined };
+    case 'contract.amended':
+      return { contract: event.contract, claim: state.claim === 'none' ? 'none' : 'made' };
+    case 'context.opened':
+      return { conversation: openContext(conversation, event) };
+    case 'user.said':
+      return hearUser(state, event);
+    case 'note.added':
+      return {
+        conversation: addWords(conversation, { text: event.text }),
+        lapse: event.topic === 'lapse' ? undefined : state.lapse,
+        habits: event.topic === 'stuck' ? { ...state.habits, warned: true } : state.habits,
+      };
+    case 'model.replied':
+      return hearModel(state, event.reply);
+    case 'model.consulted':
+      return spend(state, event.usage, 0);
+    case 'call.started':
+      return start(state, event);
+    case 'call.settled':
+      return settle(state, event);
+    case 'wait.opened':
+      return { wait: { wait: event.wait, key: event.key } };
+    case 'wait.answered':
+      if (state.wait?.wait.id !== event.wait) return {};
+      return { answers: new Map(state.answers).set(state.wait.key, event.answer) };
+    case 'tree.recorded':
+      return { files: recordTree(state.files, event) };
+    case 'evidence.checked':
+      return noteFinding(state, event);
+    case 'baseline.taken':
+      return { baselineDue: false };
+    case 'claim.upheld':
+      return { claim: 'upheld' };
+    case 'claim.rejected':
+      return {
+        claim: 'none',
+        habits: failClaim(state.habits, groundOfFailure(state)),
+        conversation: addWords(conversation, { text: event.text }),
+      };
+    case 'plugin.recorded':
+      return {};
+  }
+}
+
+function resume(state: State, { setup, regrant }: EventOf<'run.resumed'>): Partial<State> {
+  return {
+    setup,
+    outcome: undefined,
+    // The step that waited is taken again, so its guards run again.
+    wait: undefined,
+    // Files may have changed since the evidence held.
+    claim: state.claim === 'upheld' ? 'made' : state.claim,
+    // The cause of a failure may have been mended where no snapshot sees it.
+    checked: new Map(state.checked.entries().filter(([, { finding }]) => finding.held)),
+    conversation: { ...state.conversation, sealed: true },
+    ...(regrant && { spent: NOTHING_SPENT, recentCosts: [], habits: NO_HABITS }),
+  };
+}
+
+function hearUser(state: State, { text, material, images }: EventOf<'user.said'>): Partial<State> {
+  const words = { text: material ? `${text}\n\n${material}` : text, ...(images && { images }) };
+  return {
+    conversation: addWords(state.conversation, words),
+    claim: 'none',
+    answer: '',
+    lapse: undefined,
+    unfinished: false,
+    stopping: undefined,
+    habits: NO_HABITS,
+  };
+}
+
+function hearModel(state: State, reply: Reply): Partial<State> {
+  const text = textOf(reply.parts);
+  const spoken = state.unfinished ? state.answer + text : text;
+  const hasCalls = callsOf(reply.parts).length > 0;
+  const heard: Partial<State> = {
+    ...spend(state, reply.usage, 1),
+    recentCosts: [...state.recentCosts.slice(-1), reply.usage.cost ?? 0],
+    conversation: addReply(state.conversation, reply),
+    habits: beginMove(state.habits, state.files.work),
+    answer: spoken.trim() === '' ? state.answer : spoken,
+    unfinished: false,
+  };
+
+  if (reply.finish === 'refused') return { ...heard, stopping: 'The provider refused to answer.' };
+  if (hasCalls) return heard;
+  if (isEmpty(reply)) return { ...heard, lapse: 'empty', unfinished: state.unfinished };
+  if (reply.finish === 'done') return { ...heard, claim: 'made' };
+  const habits = extendMove(heard.habits ?? state.habits, text);
+  return { ...heard, habits, lapse: 'cut', unfinished: true };
+}
+
+function spend({ usage, spent, steps }: State, used: Usage, step: 0 | 1): Partial<State> {
+  return {
+    steps: steps + step,
+    usage: addUsage(usage, used),
+    spent: { ...spent, steps: spent.steps + step, cost: spent.cost + (used.cost ?? 0) },
+  };
+}
+
+function start(state: State, event: EventOf<'call.started'>): Partial<State> {
+  const conversation = startCall(state.conversation, event);
+  if (event.readOnly) return { conversation };
+  return {
+    conversation,
+    files: { ...state.files, unrecorded: true, epoch: state.files.epoch + 1 },
+  };
+}
+
+function settle(state: State, { call: id, result }: EventOf<'call.settled'>): Partial<State> {
+  const call = state.conversation.pending.find((pending) => pending.id === id);
+  if (!call) return {};
+  const signature = signatureOf(call);
+  const others = state.unknown.filter((other) => other !== signature || !call.started);
+  return {
+    conversation: settleCall(state.conversation, id, result),
+    habits: extendMove(state.habits, signature + withoutNoise(result.text)),
+    unknown: result.error === 'outcome_unknown' ? [...others, signature] : others,
+    stopping: result.stop ?? state.stopping,
+  };
+}
+
+function noteFinding(state: State, event: EventOf<'evidence.checked'>): Partial<State> {
+  const { when, evidence, finding } = event;
+  const key = keyOf(evidence);
+  return {
+    checked: new Map(state.checked).set(key, { finding, stamp: stampOf(state, evidence) }),
+    baseline: when === 'baseline' ? new Map(state.baseline).set(key, finding) : state.baseline,
+  };
+}

@@ -1,0 +1,68 @@
+import { isProof } from './contract.ts';
+import type { Event } from './events.ts';
+import { dueEvidence } from './findings.ts';
+import { repeats, STOP_AT_FAILED_CLAIM, STOP_AT_REPEAT, WARN_AT_REPEAT } from './habits.ts';
+import { limitReached } from './limits.ts';
+import type { PendingCall, State } from './state.ts';
+import { cutOff, fromWaymark, LAPSES, outcomeUnknown, STUCK_WARNING, skipped } from './wording.ts';
+
+export type Step =
+  | { readonly do: 'rest' | 'baseline' | 'open' | 'ask' | 'verify' }
+  | { readonly do: 'call'; readonly calls: readonly PendingCall[] }
+  | { readonly do: 'stop'; readonly reason: string }
+  | { readonly do: 'record'; readonly event: Event };
+
+/** The one decision of a run: what to do now. */
+export function next(state: State): Step {
+  const { conversation, claim, stopping, lapse, habits } = state;
+  if (state.outcome || state.wait) return { do: 'rest' };
+  if (state.baselineDue) return { do: 'baseline' };
+  if (!conversation.opened) return { do: 'open' };
+
+  const [call] = conversation.pending;
+  if (call) return settleUnrun(call, state) ?? { do: 'call', calls: conversation.pending };
+
+  if (stopping !== undefined) return { do: 'stop', reason: stopping };
+  if (claim === 'made') return { do: 'verify' };
+  if (claim === 'upheld') return close(state);
+
+  const reason = stuck(state) ?? limitReached(state);
+  if (reason) return { do: 'stop', reason };
+  if (!habits.warned && repeats(habits) >= WARN_AT_REPEAT) return note('stuck', STUCK_WARNING);
+  if (lapse) return note('lapse', LAPSES[lapse]);
+  return { do: 'ask' };
+}
+
+/** Answers a call that must not run. */
+function settleUnrun(call: PendingCall, { stopping }: State): Step | undefined {
+  const settle = (result: ReturnType<typeof cutOff>): Step => ({
+    do: 'record',
+    event: { type: 'call.settled', call: call.id, result },
+  });
+  // A live run starts and settles a call within one step, so only an interruption leaves one here.
+  if (call.started && !call.started.repeatable) return settle(outcomeUnknown(call.name));
+  if (call.cut) return settle(cutOff(call.name));
+  if (stopping !== undefined) return settle(skipped(call.name, 'the run was stopping'));
+  return undefined;
+}
+
+/** The only place where a run becomes `verified`. */
+function close(state: State): Step {
+  const evidence = dueEvidence(state);
+  const [status, reason] = evidence.some(isProof)
+    ? (['verified', 'All the evidence holds.'] as const)
+    : (['answered', 'No program or person checked the result.'] as const);
+  return { do: 'record', event: { type: 'run.closed', status, reason } };
+}
+
+function stuck({ habits }: State): string | undefined {
+  if (habits.failedClaims >= STOP_AT_FAILED_CLAIM) {
+    return `Stuck: the evidence failed ${habits.failedClaims} times with nothing changed.`;
+  }
+  if (repeats(habits) < STOP_AT_REPEAT) return undefined;
+  return `Stuck: the same steps gave the same results ${STOP_AT_REPEAT} times in a row.`;
+}
+
+function note(topic: string, text: string): Step {
+  return { do: 'record', event: { type: 'note.added', topic, text: fromWaymark(text) } };
+}

@@ -1,0 +1,83 @@
+import { type Citation, type Evidence, type Judge, judgeOf, keyOf } from './contract.ts';
+import type { Status, Wait } from './events.ts';
+import { dueEvidence, standingFinding } from './findings.ts';
+import type { Usage } from './messages.ts';
+import type { State } from './state.ts';
+
+export interface EvidenceResult {
+  readonly kind: Evidence['kind'];
+  readonly subject: string;
+  readonly held: boolean;
+  /** False where it was not looked at since the last change. `held` is then false too. */
+  readonly checked: boolean;
+  readonly judge: Judge;
+  /** Whether it held before the work, where it was run then. */
+  readonly heldBefore?: boolean;
+  readonly exitCode?: number;
+  readonly output?: string;
+  readonly citations?: readonly Citation[];
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly change: 'added' | 'changed' | 'removed';
+}
+
+export interface Result {
+  readonly type: 'result';
+  readonly run: string;
+  readonly status: Status;
+  readonly reason: string;
+  readonly answer: string;
+  readonly evidence: readonly EvidenceResult[];
+  readonly files: readonly ChangedFile[];
+  readonly steps: number;
+  readonly usage: Usage;
+  readonly waiting?: Wait;
+}
+
+export function resultOf(run: string, state: State): Result {
+  return {
+    type: 'result',
+    run,
+    ...endOf(state),
+    answer: state.answer.trim(),
+    evidence: dueEvidence(state).map((evidence) => evidenceResult(state, evidence)),
+    files: changedFiles(state),
+    steps: state.steps,
+    usage: state.usage,
+  };
+}
+
+function endOf({ outcome, wait }: State): Pick<Result, 'status' | 'reason' | 'waiting'> {
+  if (outcome) return outcome;
+  if (!wait) return { status: 'cancelled', reason: 'Its process ended before the run did.' };
+  const reason = wait.wait.kind === 'question' ? 'A person must answer.' : 'A person must approve.';
+  return { status: 'waiting', reason, waiting: wait.wait };
+}
+
+function evidenceResult(state: State, evidence: Evidence): EvidenceResult {
+  const finding = standingFinding(state, evidence);
+  const before = state.baseline.get(keyOf(evidence));
+  return {
+    kind: evidence.kind,
+    subject: evidence.subject,
+    held: finding?.held ?? false,
+    checked: finding !== undefined,
+    judge: judgeOf(evidence),
+    ...(before && { heldBefore: before.held }),
+    ...(finding?.exitCode !== undefined && { exitCode: finding.exitCode }),
+    ...(finding?.output && { output: finding.output }),
+    ...(finding?.citations && { citations: finding.citations }),
+  };
+}
+
+function changedFiles({ files }: State): ChangedFile[] {
+  const byModel = [...files.changed.values()].filter(({ by }) => by === 'run');
+  return byModel
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1))
+    .map(({ path, before, after }) => {
+      if (before === undefined) return { path, change: 'added' };
+      return { path, change: after === undefined ? 'removed' : 'changed' };
+    });
+}

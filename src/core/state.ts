@@ -1,0 +1,115 @@
+import type { Contract, Finding, Limits } from './contract.ts';
+import type { Answer, Author, EventOf, Place, Setup, Status, Wait } from './events.ts';
+import { type Habits, NO_HABITS } from './habits.ts';
+import { type CallPart, NO_USAGE, type Prompt, type Usage, type UserMessage } from './messages.ts';
+import type { Change, Tree } from './ports.ts';
+
+export interface PendingCall extends CallPart {
+  /** The reply was cut off, so this call may not be what the model meant. */
+  readonly cut: boolean;
+  readonly started?: { readonly repeatable: boolean };
+}
+
+export interface Conversation {
+  readonly prompt: Prompt;
+  readonly opened: boolean;
+  /** The calls of the last reply that have no result yet. */
+  readonly pending: readonly PendingCall[];
+  /** Words that wait their turn, since nothing may come between a call and its result. */
+  readonly queued: readonly UserMessage[];
+  /** The last message may have been sent already, so nothing more may be merged into it. */
+  readonly sealed: boolean;
+}
+
+export interface Checked {
+  readonly finding: Finding;
+  /** What the finding depends on. It stands for as long as this is the same. */
+  readonly stamp: string;
+}
+
+export interface RunChange extends Change {
+  readonly by: Exclude<Author, 'outside'>;
+}
+
+export interface Files {
+  readonly tree?: Tree;
+  /** The run's net changes, by path. */
+  readonly changed: ReadonlyMap<string, RunChange>;
+  /** A fingerprint of the model's net changes. */
+  readonly work: string;
+  /** A call may have changed files since the last snapshot. */
+  readonly unrecorded: boolean;
+  readonly partial: boolean;
+  /** Counts up whenever something ran or changed that could alter a check's result. */
+  readonly epoch: number;
+}
+
+export interface State {
+  readonly place: Place;
+  readonly setup: Setup;
+  readonly contract: Contract;
+  readonly conversation: Conversation;
+  readonly files: Files;
+  readonly habits: Habits;
+
+  readonly baselineDue: boolean;
+  /** Findings from before the work and the latest ones, by the key of their evidence. */
+  readonly baseline: ReadonlyMap<string, Finding>;
+  readonly checked: ReadonlyMap<string, Checked>;
+
+  /** A reply without calls is only a claim. */
+  readonly claim: 'none' | 'made' | 'upheld';
+  readonly answer: string;
+  /** What was wrong with the last reply, until the model has been told. */
+  readonly lapse?: 'empty' | 'cut';
+  /** The last reply's text broke off, and the next one goes on with it. */
+  readonly unfinished: boolean;
+  /** Calls that began and whose outcome was never seen, by signature. */
+  readonly unknown: readonly string[];
+
+  readonly wait?: { readonly wait: Wait; readonly key: string };
+  readonly answers: ReadonlyMap<string, Answer>;
+  readonly stopping?: string;
+  readonly outcome?: { readonly status: Exclude<Status, 'waiting'>; readonly reason: string };
+
+  readonly steps: number;
+  readonly usage: Usage;
+  /** Counted against the limits since they were last granted. */
+  readonly spent: Limits;
+  /** What the last two steps cost. */
+  readonly recentCosts: readonly number[];
+  readonly clock: number;
+}
+
+export const NOTHING_SPENT: Limits = { steps: 0, time: 0, cost: 0 };
+
+export function initialState(opened: EventOf<'run.opened'>, at: number): State {
+  const { place, setup, contract, baseline } = opened;
+  return {
+    place,
+    setup,
+    contract,
+    conversation: {
+      prompt: { system: '', tools: [], messages: [] },
+      opened: false,
+      pending: [],
+      queued: [],
+      sealed: false,
+    },
+    files: { changed: new Map(), work: '0', unrecorded: false, partial: false, epoch: 0 },
+    habits: NO_HABITS,
+    baselineDue: baseline && contract.evidence.some(({ kind }) => kind === 'run'),
+    baseline: new Map(),
+    checked: new Map(),
+    claim: 'none',
+    answer: '',
+    unfinished: false,
+    unknown: [],
+    answers: new Map(),
+    steps: 0,
+    usage: NO_USAGE,
+    spent: NOTHING_SPENT,
+    recentCosts: [],
+    clock: at,
+  };
+}

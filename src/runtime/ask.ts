@@ -1,0 +1,55 @@
+import type { Part, Reply } from '../core/messages.ts';
+import { toolsOf } from './ready.ts';
+import type { Run } from './run.ts';
+import { BEFORE_ASK, SYSTEM } from './slots.ts';
+
+/** The system text and the tools are stored by value, so the head of the prompt never moves. */
+export async function openContext(run: Run): Promise<void> {
+  const sections = await Promise.all(run.slots.get(SYSTEM).map(async (section) => section(run)));
+  const tools = [...toolsOf(run.slots).values()];
+  await run.append({
+    type: 'context.opened',
+    reason: 'start',
+    system: sections.filter(Boolean).join('\n\n'),
+    tools: tools.map(({ name, description, input }) => ({ name, description, input })),
+    seed: [],
+  });
+}
+
+export async function askModel(run: Run): Promise<void> {
+  for (const hook of run.slots.get(BEFORE_ASK)) await hook(run);
+
+  const { id, signal, show } = run;
+  const asked = run.ports.model.ask(run.state.conversation.prompt, {
+    run: id,
+    purpose: 'step',
+    signal,
+    onProgress: show,
+  });
+  const [reply, snapshot] = await Promise.allSettled([asked, snapshotMeanwhile(run)]);
+  if (reply.status === 'rejected') throw reply.reason;
+  await run.append({ type: 'model.replied', reply: withUniqueCallIds(reply.value, run) });
+  if (snapshot.status === 'rejected') throw snapshot.reason;
+}
+
+async function snapshotMeanwhile(run: Run): Promise<void> {
+  if (!run.state.files.unrecorded) return;
+  // Lets the request leave first.
+  await new Promise((resolve) => setImmediate(resolve));
+  await run.tracker.catchUp();
+}
+
+/** Some servers send no ids, or the same one each time. Approvals and results are bound to them. */
+function withUniqueCallIds(reply: Reply, run: Run): Reply {
+  const taken = new Set<string>();
+  const parts = reply.parts.map((part, index): Part => {
+    if (part.type !== 'call') return part;
+    let { id } = part;
+    for (let attempt = 0; id === '' || taken.has(id) || run.log.hasCall(id); attempt++) {
+      id = `call_${run.step + 1}_${index + attempt}`;
+    }
+    taken.add(id);
+    return { ...part, id };
+  });
+  return { ...reply, parts };
+}

@@ -1,0 +1,63 @@
+/** How the contract, and what became of it, is put to the model. */
+
+import type { Contract, Evidence, Finding } from '../core/contract.ts';
+import type { Slots } from '../kernel/kernel.ts';
+import { clip } from '../machinery/clip.ts';
+import { EVIDENCE, type EvidenceKind } from './slots.ts';
+
+export interface Failed {
+  readonly evidence: Evidence;
+  readonly finding: Finding;
+}
+
+export function kindOf(evidence: Evidence, slots: Slots): EvidenceKind {
+  const kind = slots.get(EVIDENCE).findLast(({ kind }) => kind === evidence.kind);
+  if (!kind) throw new Error(`No plugin checks evidence of the kind "${evidence.kind}".`);
+  return kind;
+}
+
+/** Empty where the contract asks for nothing beyond the task. */
+export async function briefingOf(contract: Contract, cwd: string, slots: Slots): Promise<string> {
+  const describe = (all: readonly Evidence[]): Promise<string[]> =>
+    Promise.all(all.map(async (evidence) => kindOf(evidence, slots).describe(evidence, cwd)));
+  const { write, protect, network, services } = contract.boundaries;
+  const sections = [
+    section(
+      'When you give your final answer, Waymark checks that:',
+      await describe(contract.evidence),
+    ),
+    section('If you changed files, Waymark checks that:', await describe(contract.onChange)),
+    section('Constraints from the user:', contract.constraints),
+    section('You may change only:', write?.length === 0 ? ['nothing'] : (write ?? [])),
+    section('You may not change:', protect),
+    section('Commands may reach:', [...network, ...services]),
+  ];
+  return sections.filter(Boolean).join('\n');
+}
+
+export function failureReport(failed: readonly Failed[]): string {
+  const advice = 'Fix the cause, then answer again. If it cannot honestly be done, call give_up.';
+  return ['Not done: the evidence does not hold.', ...failed.map(describeFailure), advice].join(
+    '\n\n',
+  );
+}
+
+export function baselineReport(failed: readonly Failed[]): string {
+  if (failed.length === 0) return 'Before your work, the checks pass.';
+  const reports = failed.map((one) => clip(describeFailure(one), 2000));
+  return ['Before your work:', ...reports].join('\n');
+}
+
+function describeFailure({ evidence, finding }: Failed): string {
+  const exit = finding.exitCode === undefined ? '' : ` (exit ${finding.exitCode})`;
+  const lines = [
+    `FAILED ${evidence.kind}: ${evidence.subject}${exit}`,
+    finding.output,
+    finding.log && `The whole output is in ${finding.log}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function section(heading: string, items: readonly string[]): string {
+  return items.length === 0 ? '' : [heading, ...items.map((item) => `- ${item}`)].join('\n');
+}

@@ -1,0 +1,104 @@
+import { codeOf, messageOf, StoreError, ToolError } from '../core/errors.ts';
+import type { CallResult } from '../core/events.ts';
+import type { PendingCall } from '../core/state.ts';
+import { failure } from '../core/wording.ts';
+import { clip } from '../machinery/clip.ts';
+import { untilAborted } from './abort.ts';
+import { clear, type ReadyCall } from './guard.ts';
+import { makeReady, toolsOf } from './ready.ts';
+import type { Run } from './run.ts';
+import { AFTER_WRITE } from './slots.ts';
+import type { CallContext } from './tool.ts';
+import { Waiting } from './waiting.ts';
+
+/** Characters. The built-in tools stay below this by themselves. */
+const LONGEST_RESULT = 50_000;
+const MOST_AT_ONCE = 8;
+
+/** Performs the leading reads together, or else the first call alone. Results keep their order. */
+export async function performCalls(calls: readonly PendingCall[], run: Run): Promise<void> {
+  const tools = toolsOf(run.slots);
+  const firstWrite = calls.findIndex(({ name }) => tools.get(name)?.permission !== 'read-only');
+  const reads = firstWrite === -1 ? calls.length : firstWrite;
+  const batch = calls.slice(0, Math.max(1, Math.min(reads, MOST_AT_ONCE)));
+
+  const outcomes = await Promise.allSettled(batch.map((call) => perform(call, run)));
+  for (const [index, outcome] of outcomes.entries()) {
+    // Reads behind one that waits are read again later: by then their results could be stale.
+    if (outcome.status === 'rejected') throw outcome.reason;
+    await run.append({ type: 'call.settled', call: batch[index]?.id ?? '', result: outcome.value });
+  }
+  if (reads === 0) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run);
+}
+
+async function perform(call: PendingCall, run: Run): Promise<CallResult> {
+  let ready: ReadyCall;
+  try {
+    ready = await makeReady(call, run);
+    await clear(ready, run);
+  } catch (error) {
+    return toFailure(error, call, run);
+  }
+
+  const { permission } = ready.tool;
+  const readOnly = permission === 'read-only';
+  const repeatable = ready.tool.repeatable ?? readOnly;
+  const paths = writtenPaths(ready, run.root);
+
+  if (!readOnly) await run.tracker.beforeCall(paths);
+  run.signal.throwIfAborted();
+  await run.append({ type: 'call.started', call: call.id, readOnly, repeatable });
+  const result = await execute(ready, run);
+  if (!readOnly) await run.tracker.afterCall(paths);
+  return result;
+}
+
+async function execute({ call, tool, input }: ReadyCall, run: Run): Promise<CallResult> {
+  try {
+    const output = await untilAborted(
+      async () => tool.run(input, contextOf(call, run)),
+      run.signal,
+    );
+    const result = typeof output === 'string' ? { text: output } : output;
+    return { ...result, text: fit(result.text, run) || '(no output)' };
+  } catch (error) {
+    return toFailure(error, call, run);
+  }
+}
+
+function contextOf({ id }: PendingCall, run: Run): CallContext {
+  return Object.create(run, { call: { value: id } }) as CallContext;
+}
+
+/** The workspace's files that the call names, or undefined where it could change any. */
+function writtenPaths({ touches }: ReadyCall, root: string): string[] | undefined {
+  if (touches.some(({ kind }) => kind === 'exec' || kind === 'send')) return undefined;
+  const prefix = `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`;
+  return touches
+    .filter(({ kind }) => kind === 'write')
+    .map(({ target }) => (root.includes('\\') ? target.replaceAll('\\', '/') : target))
+    .filter((target) => target.startsWith(prefix))
+    .map((target) => target.slice(prefix.length));
+}
+
+/** What goes wrong in a call is the model's to hear of. What halts the run is passed on. */
+function toFailure(error: unknown, { name }: PendingCall, run: Run): CallResult {
+  run.signal.throwIfAborted();
+  if (error instanceof Waiting || error instanceof StoreError) throw error;
+
+  const tool = name.slice(0, 80) || 'a call without a name';
+  const message = fit(messageOf(error), run);
+  if (error instanceof ToolError) {
+    const where = error.advice.where ? `${tool}, ${error.advice.where}` : tool;
+    return failure(error.type, message, { ...error.advice, where });
+  }
+  return failure(codeOf(error)?.toLowerCase() ?? 'tool_failed', message, {
+    where: tool,
+    suggestion: 'Check the arguments, or do it another way.',
+  });
+}
+
+/** Masks first, since a secret that has been cut in two is no longer recognised. */
+function fit(text: string, run: Run): string {
+  return text.length > LONGEST_RESULT ? clip(run.mask(text), LONGEST_RESULT) : text;
+}

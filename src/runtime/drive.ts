@@ -1,0 +1,85 @@
+import { messageOf, StoreError } from '../core/errors.ts';
+import type { Event } from '../core/events.ts';
+import { outOfTime } from '../core/limits.ts';
+import { next, type Step } from '../core/next.ts';
+import { type Result, resultOf } from '../core/result.ts';
+import { askModel, openContext } from './ask.ts';
+import { performCalls } from './call.ts';
+import type { Run } from './run.ts';
+import { takeBaseline, takeStock, verifyClaim } from './verify.ts';
+import { Waiting } from './waiting.ts';
+
+/** Milliseconds: the most that a timer can wait. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** Takes steps until the run rests. Starting and resuming are the same to it. */
+export async function drive(run: Run, cancel?: AbortSignal): Promise<Result> {
+  const timeLeft = run.contract.stop.time - run.state.spent.time;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), Math.min(Math.max(timeLeft, 0), LONGEST_TIMER));
+  run.signal = cancel ? AbortSignal.any([cancel, deadline.signal]) : deadline.signal;
+
+  try {
+    for (let step = next(run.state); step.do !== 'rest'; step = next(run.state)) {
+      run.slots = run.ports.kernel.slots();
+      await perform(step, run);
+    }
+    return resultOf(run.id, run.state);
+  } catch (error) {
+    return await halt(run, haltingEvent(error, run, cancel));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function perform(step: Step, run: Run): Promise<void> {
+  if (step.do === 'record') return run.append(step.event);
+  run.signal.throwIfAborted();
+  switch (step.do) {
+    case 'baseline':
+      return takeBaseline(run);
+    case 'open':
+      return openContext(run);
+    case 'ask':
+      return askModel(run);
+    case 'call':
+      return performCalls(step.calls, run);
+    case 'verify':
+      return verifyClaim(run);
+    case 'stop':
+      return stop(step.reason, run);
+  }
+}
+
+async function stop(reason: string, run: Run): Promise<void> {
+  try {
+    await takeStock(run);
+  } catch (error) {
+    // Taking stock is a courtesy: it is not worth a wait, and it doesn't change why the run stopped.
+    if (!(error instanceof Waiting) && !run.signal.aborted) throw error;
+  }
+  await run.append({ type: 'run.closed', status: 'stopped', reason });
+}
+
+function haltingEvent(error: unknown, run: Run, cancel: AbortSignal | undefined): Event {
+  if (error instanceof Waiting) return error.eventFor(run.id);
+  if (cancel?.aborted) return { type: 'run.closed', status: 'cancelled', reason: 'Interrupted.' };
+  if (run.signal.aborted) {
+    return { type: 'run.closed', status: 'stopped', reason: outOfTime(run.contract.stop.time) };
+  }
+  return { type: 'run.closed', status: 'failed', reason: messageOf(error) };
+}
+
+/** Leaves nothing running, and records the files as the run leaves them. */
+async function halt(run: Run, event: Event): Promise<Result> {
+  await run.shell.close();
+  // If this fails, the next process to hold the run finds the changes unrecorded and looks again.
+  await run.tracker.catchUp().catch(() => undefined);
+  try {
+    await run.append(event);
+    return resultOf(run.id, run.state);
+  } catch (error) {
+    if (!(error instanceof StoreError)) throw error;
+    return { ...resultOf(run.id, run.state), status: 'failed', reason: error.message };
+  }
+}

@@ -1,0 +1,40 @@
+import type { Evidence } from '../core/contract.ts';
+import type { Scope } from '../kernel/kernel.ts';
+import type { RunContext } from './context.ts';
+import * as slots from './slots.ts';
+import type { Tool } from './tool.ts';
+
+/** What a plugin registers through. All of it is undone when the plugin is unloaded. */
+export interface Host {
+  /** A later tool of the same name replaces an earlier one. */
+  tool<Input>(tool: Tool<Input>): void;
+  guard(guard: slots.Guard): void;
+  evidence<Kind extends Evidence>(kind: slots.EvidenceKind<Kind>): void;
+  audit(audit: slots.Audit): void;
+  /** A section of the system text. It is read once, when a context opens. */
+  system(section: (run: RunContext) => string | Promise<string>): void;
+  /** Runs before each request of the loop. */
+  beforeAsk(hook: slots.Hook): void;
+  /** Runs after each call that could have changed something. */
+  afterWrite(hook: slots.Hook): void;
+  /** Hears each event once it is durable. */
+  listen(listener: slots.Listener): void;
+  defer(cleanup: () => unknown): void;
+}
+
+export type Plugin = (host: Host) => void | Promise<void>;
+
+export function hostFor(scope: Scope): Host {
+  return {
+    // The runtime checks input against the tool's schema, which is what makes it an `Input`.
+    tool: (tool) => scope.add(slots.TOOLS, tool as unknown as Tool),
+    guard: (guard) => scope.add(slots.GUARDS, guard),
+    evidence: (kind) => scope.add(slots.EVIDENCE, kind),
+    audit: (audit) => scope.add(slots.AUDITS, audit),
+    system: (section) => scope.add(slots.SYSTEM, section),
+    beforeAsk: (hook) => scope.add(slots.BEFORE_ASK, hook),
+    afterWrite: (hook) => scope.add(slots.AFTER_WRITE, hook),
+    listen: (listener) => scope.add(slots.LISTENERS, listener),
+    defer: (cleanup) => scope.defer(cleanup),
+  };
+}

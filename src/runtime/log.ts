@@ -1,0 +1,45 @@
+import { apply } from '../core/apply.ts';
+import type { Entry, Event } from '../core/events.ts';
+import type { Json } from '../core/json.ts';
+import type { State } from '../core/state.ts';
+
+/** A journal, folded. Running, resuming and reporting all read a run through this. */
+export class Log {
+  #state: State | undefined;
+  #length = 0;
+  /** Kept beside the state, since no decision of the loop depends on them. */
+  readonly #records = new Map<string, Json>();
+  readonly #callIds = new Set<string>();
+
+  constructor(entries: Iterable<Entry> = []) {
+    for (const entry of entries) this.add(entry);
+  }
+
+  get state(): State {
+    if (!this.#state) throw new Error('The run has not been opened.');
+    return this.#state;
+  }
+
+  get length(): number {
+    return this.#length;
+  }
+
+  add(entry: Entry): void {
+    this.#state = apply(this.#state, entry);
+    this.#length = entry.seq + 1;
+    this.#index(entry.event);
+  }
+
+  recall(key: string): Json | undefined {
+    return this.#records.get(key);
+  }
+
+  hasCall(id: string): boolean {
+    return this.#callIds.has(id);
+  }
+
+  #index(event: Event): void {
+    if (event.type === 'plugin.recorded') this.#records.set(event.key, event.value);
+    if (event.type === 'call.settled') this.#callIds.add(event.call);
+  }
+}

@@ -1,0 +1,79 @@
+/** Turns what the model wrote into a call that can run, or into a short correction. */
+
+import { messageOf, ToolError } from '../core/errors.ts';
+import { isObject, type Json, type JsonObject } from '../core/json.ts';
+import type { PendingCall } from '../core/state.ts';
+import type { Slots } from '../kernel/kernel.ts';
+import type { ReadyCall } from './guard.ts';
+import type { Run } from './run.ts';
+import { TOOLS } from './slots.ts';
+import type { Tool, Touch } from './tool.ts';
+
+export function toolsOf(slots: Slots): Map<string, Tool> {
+  return new Map(slots.get(TOOLS).map((tool) => [tool.name, tool]));
+}
+
+export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall> {
+  const tool = findTool(call.name, run.slots);
+  const input = mend(parseArguments(call.arguments, tool), tool.input);
+
+  const { misfits } = await import('../machinery/json-schema.ts');
+  const problems = misfits(input, tool.input);
+  if (problems.length > 0) throw invalid(problems.join(' '), tool);
+  return { call, tool, input, touches: tool.touches?.(input, run) ?? [defaultTouch(tool)] };
+}
+
+function findTool(name: string, slots: Slots): Tool {
+  const tools = toolsOf(slots);
+  const tool = tools.get(name);
+  if (tool) return tool;
+  const message =
+    name === '' ? 'The call names no tool.' : `There is no tool "${name.slice(0, 80)}".`;
+  throw new ToolError('unknown_tool', message, {
+    suggestion: `Use one of: ${[...tools.keys()].join(', ')}.`,
+  });
+}
+
+function parseArguments(text: string, tool: Tool): JsonObject {
+  let value: unknown;
+  try {
+    value = text.trim() === '' ? {} : JSON.parse(text);
+  } catch (error) {
+    throw invalid(`The arguments are not valid JSON: ${messageOf(error)}`, tool);
+  }
+  if (!isObject(value)) throw invalid('The arguments must be a JSON object.', tool);
+  return value;
+}
+
+/** Forgives what has only one meaning: null for an absent option, and "5" or "true" in quotes. */
+function mend(input: JsonObject, schema: JsonObject): JsonObject {
+  const properties = isObject(schema.properties) ? schema.properties : {};
+  const mended = Object.entries(input).flatMap(([name, value]): [string, Json | undefined][] => {
+    const property = properties[name];
+    const type = isObject(property) ? property.type : undefined;
+    if (value === null && typeof type === 'string' && type !== 'null') return [];
+    return [[name, typeof value === 'string' ? unquote(value, type) : value]];
+  });
+  return Object.fromEntries(mended);
+}
+
+function unquote(text: string, type: Json | undefined): Json {
+  if (type === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  if ((type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text))
+    return Number(text);
+  return text;
+}
+
+function invalid(message: string, { input }: Tool): ToolError {
+  const names = Object.keys(isObject(input.properties) ? input.properties : {});
+  const required: readonly Json[] = Array.isArray(input.required) ? input.required : [];
+  const shape = names.map((name) => (required.includes(name) ? name : `${name} (optional)`));
+  return new ToolError('invalid_arguments', message, {
+    suggestion: `Call it again with a JSON object that has: ${shape.join(', ') || 'no fields'}.`,
+  });
+}
+
+/** A tool that doesn't say what it touches is judged by its name and permission alone. */
+function defaultTouch({ name, permission }: Tool): Touch {
+  return { kind: permission === 'read-only' ? 'read' : 'send', target: `tool:${name}` };
+}

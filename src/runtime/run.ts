@@ -1,0 +1,148 @@
+import type { Contract } from '../core/contract.ts';
+import type { Answer, Entry, Event, Setup } from '../core/events.ts';
+import type { Json } from '../core/json.ts';
+import type { Prompt, Reply } from '../core/messages.ts';
+import type { Journal, Model, Progress, Shell, Workspace } from '../core/ports.ts';
+import type { RunChange, State } from '../core/state.ts';
+import { fromWaymark } from '../core/wording.ts';
+import type { Kernel, Slots } from '../kernel/kernel.ts';
+import type { Question, RunContext } from './context.ts';
+import { mayRead } from './guard.ts';
+import type { Log } from './log.ts';
+import { LISTENERS } from './slots.ts';
+import { Tracker } from './tracker.ts';
+import { Waiting } from './waiting.ts';
+
+export interface Ports {
+  readonly journal: Journal;
+  readonly model: Model;
+  readonly shell: Shell;
+  readonly workspace: Workspace;
+  readonly kernel: Kernel;
+  now(): number;
+  /** Replaces the secret values in a text. */
+  mask(text: string): string;
+}
+
+/** How a host follows a run. */
+export interface Observer {
+  onEntry?(entry: Entry, state: State): void;
+  onProgress?(progress: Progress): void;
+}
+
+/** A run that this process holds. Plugins see it as a `RunContext`. */
+export class Run implements RunContext {
+  readonly id: string;
+  readonly log: Log;
+  readonly ports: Ports;
+  readonly tracker: Tracker = new Tracker(this);
+  /** The plugins as they were when the step began. */
+  slots: Slots;
+  signal: AbortSignal = new AbortController().signal;
+  readonly #observer: Observer;
+  #writing: Promise<void> = Promise.resolve();
+
+  constructor(id: string, log: Log, ports: Ports, observer: Observer) {
+    this.id = id;
+    this.log = log;
+    this.ports = ports;
+    this.slots = ports.kernel.slots();
+    this.#observer = observer;
+  }
+
+  /**
+   * Resolves once the events are durable, so no effect outruns its record. After one failed
+   * append every later one fails too: a run that can't write must not act.
+   */
+  append(...events: Event[]): Promise<void> {
+    this.#writing = this.#writing.then(() => this.#write(events));
+    return this.#writing;
+  }
+
+  async #write(events: readonly Event[]): Promise<void> {
+    const at = this.ports.now();
+    const entries = events.map((event, index) => ({
+      seq: this.log.length + index,
+      at,
+      event: this.#masked(event),
+    }));
+    await this.ports.journal.append(entries);
+    for (const entry of entries) {
+      this.log.add(entry);
+      this.#observer.onEntry?.(entry, this.state);
+      for (const listener of this.slots.get(LISTENERS)) listener(entry, this);
+    }
+  }
+
+  /** Goes through JSON, so that a live run holds just what a resumed one would read back. */
+  #masked(event: Event): Event {
+    const clean = (_key: string, value: unknown): unknown =>
+      typeof value === 'string' ? this.ports.mask(value).toWellFormed() : value;
+    return JSON.parse(JSON.stringify(event, clean)) as Event;
+  }
+
+  get state(): State {
+    return this.log.state;
+  }
+  get cwd(): string {
+    return this.state.place.cwd;
+  }
+  get root(): string {
+    return this.state.place.workspace;
+  }
+  get setup(): Setup {
+    return this.state.setup;
+  }
+  get contract(): Contract {
+    return this.state.contract;
+  }
+  get step(): number {
+    return this.state.steps;
+  }
+  get answer(): string {
+    return this.state.answer;
+  }
+  get shell(): Shell {
+    return this.ports.shell;
+  }
+  get workspace(): Workspace {
+    return this.ports.workspace;
+  }
+
+  // Arrow functions, so that a plugin may take them out of its context.
+
+  readonly changes = async (): Promise<RunChange[]> => {
+    await this.tracker.catchUp();
+    return [...this.state.files.changed.values()];
+  };
+
+  readonly mayRead = (path: string): boolean => mayRead(path, this);
+
+  readonly ask = (question: Question): Answer => {
+    const answer = this.state.answers.get(question.key);
+    if (!answer) throw new Waiting(question);
+    return answer;
+  };
+
+  readonly consult = async (purpose: string, prompt: Prompt): Promise<Reply> => {
+    const reply = await this.ports.model.ask(prompt, {
+      run: this.id,
+      purpose,
+      signal: this.signal,
+    });
+    await this.append({ type: 'model.consulted', purpose, usage: reply.usage });
+    return reply;
+  };
+
+  readonly note = (topic: string, text: string): Promise<void> =>
+    this.append({ type: 'note.added', topic, text: fromWaymark(text) });
+
+  readonly record = (key: string, value: Json): Promise<void> =>
+    this.append({ type: 'plugin.recorded', key, value });
+
+  readonly recall = (key: string): Json | undefined => this.log.recall(key);
+
+  readonly mask = (text: string): string => this.ports.mask(text);
+
+  readonly show = (progress: Progress): void => this.#observer.onProgress?.(progress);
+}

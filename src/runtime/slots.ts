@@ -1,0 +1,46 @@
+import type { Evidence, Finding } from '../core/contract.ts';
+import type { Entry } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
+import { Slot } from '../kernel/kernel.ts';
+import type { RunContext } from './context.ts';
+import type { Permission, Tool, Touch } from './tool.ts';
+
+export type Ruling =
+  | { readonly decision: 'allow' }
+  | { readonly decision: 'ask'; readonly reason: string }
+  | { readonly decision: 'deny'; readonly reason: string; readonly suggestion: string };
+
+/** One thing that a call is about to do. */
+export interface Attempt extends Touch {
+  readonly tool: string;
+  readonly permission: Permission;
+  readonly input: JsonObject;
+}
+
+/** Of all guards' rulings the strictest holds. A guard that throws denies. */
+export type Guard = (attempt: Attempt, run: RunContext) => Ruling | Promise<Ruling>;
+
+export interface EvidenceKind<Kind extends Evidence = Evidence> {
+  readonly kind: Kind['kind'];
+  /** Its finding is used again for as long as nothing has run or changed. */
+  readonly costly?: boolean;
+  /** Tells the model what must hold. Throws `InputError` where it never could. */
+  describe(evidence: Kind, cwd: string): string | Promise<string>;
+  check(evidence: Kind, run: RunContext): Finding | Promise<Finding>;
+}
+
+/** A second look once the programs' evidence has held. Returns why the claim fails, if it does. */
+export type Audit = (run: RunContext) => Promise<string | undefined>;
+
+export type Hook = (run: RunContext) => void | Promise<void>;
+
+export type Listener = (entry: Entry, run: RunContext) => void;
+
+export const TOOLS = new Slot<Tool>('tools');
+export const GUARDS = new Slot<Guard>('guards');
+export const EVIDENCE = new Slot<EvidenceKind>('evidence');
+export const AUDITS = new Slot<Audit>('audits');
+export const SYSTEM = new Slot<(run: RunContext) => string | Promise<string>>('system');
+export const BEFORE_ASK = new Slot<Hook>('beforeAsk');
+export const AFTER_WRITE = new Slot<Hook>('afterWrite');
+export const LISTENERS = new Slot<Listener>('listeners');
