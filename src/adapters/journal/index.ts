@@ -1,0 +1,161 @@
+import { join } from 'node:path';
+import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
+import { InputError, StoreError } from '../../core/errors.ts';
+import { type Entry, type Event, JOURNAL_FORMAT } from '../../core/events.ts';
+import type { Journal, RunSummary, Store } from '../../core/ports.ts';
+import { openDatabase, SQLITE, sqliteCode, storeError } from './database.ts';
+import { isLocked, lock } from './lock.ts';
+
+/** Milliseconds to wait for a run's lock, which a listing may hold for an instant. */
+const LOCK_PATIENCE = 100;
+
+export function openStore(home: string): Store {
+  return new SqliteStore(home);
+}
+
+class SqliteStore implements Store {
+  readonly #home: string;
+  readonly #path: string;
+  readonly #database: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(home: string) {
+    this.#home = home;
+    this.#path = join(home, 'journal.db');
+    this.#database = this.#attempt(() => openDatabase(this.#path));
+  }
+
+  async hold(run: string): Promise<Journal> {
+    const release = this.#attempt(() => lock(this.#lockPath(run), LOCK_PATIENCE));
+    if (!release) {
+      throw new InputError(
+        `Run ${run} is already running in another process. Wait for it to end, or interrupt it there.`,
+      );
+    }
+    return {
+      append: async (entries) => this.#attempt(() => this.#append(run, entries)),
+      release: async () => release(),
+    };
+  }
+
+  async isHeld(run: string): Promise<boolean> {
+    return this.#attempt(() => isLocked(this.#lockPath(run)));
+  }
+
+  async entries(run: string): Promise<Iterable<Entry>> {
+    return this.#read(run);
+  }
+
+  async list(query: Parameters<Store['list']>[0]): Promise<RunSummary[]> {
+    const { workspace, prefix, limit } = query;
+    const conditions = ['true'];
+    const values: SQLInputValue[] = [];
+    if (workspace !== undefined) {
+      conditions.push('workspace = ?');
+      values.push(workspace);
+    }
+    if (prefix !== undefined) {
+      conditions.push('run >= ? AND run < ?');
+      values.push(prefix, `${prefix}~`);
+    }
+    const sql = `SELECT * FROM runs WHERE ${conditions.join(' AND ')} ORDER BY rowid DESC LIMIT ?`;
+    const rows = this.#attempt(() => this.#statement(sql).all(...values, limit));
+    return (rows as unknown as RunSummary[]).map((row) => {
+      const died = row.status === 'running' && !isLocked(this.#lockPath(row.run));
+      return { ...row, status: died ? 'cancelled' : row.status };
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#database.close();
+  }
+
+  /** One row at a time, so that a long run is never in memory whole. */
+  *#read(run: string): Generator<Entry> {
+    const sql = 'SELECT seq, at, event FROM events WHERE run = ? ORDER BY seq';
+    let seq = 0;
+    try {
+      for (const row of this.#database.prepare(sql).iterate(run)) {
+        if (row.seq !== seq) throw new SyntaxError(`run ${run} lacks its entry ${seq}`);
+        const event = JSON.parse(String(row.event)) as Event;
+        if (event.type === 'run.opened' && event.format > JOURNAL_FORMAT) {
+          throw new StoreError(`Run ${run} was written by a newer Waymark. Upgrade to open it.`);
+        }
+        yield { seq: seq++, at: Number(row.at), event };
+      }
+    } catch (error) {
+      throw storeError(error, this.#path);
+    }
+  }
+
+  #append(run: string, entries: readonly Entry[]): void {
+    // Any commit outlives the process. One that announces an effect must outlive a power cut too.
+    const isVital = entries.some(({ event }) => event.type === 'call.started' && !event.repeatable);
+    if (isVital) this.#database.exec('PRAGMA synchronous = FULL');
+    try {
+      this.#run('BEGIN IMMEDIATE');
+      for (const entry of entries) this.#insert(run, entry);
+      this.#run('COMMIT');
+    } catch (error) {
+      if (this.#database.isTransaction) this.#run('ROLLBACK');
+      if (sqliteCode(error) !== SQLITE.constraint) throw error;
+      throw new StoreError(`Another process has written to run ${run}, so this one has let go.`);
+    } finally {
+      if (isVital) this.#database.exec('PRAGMA synchronous = NORMAL');
+    }
+  }
+
+  #insert(run: string, { seq, at, event }: Entry): void {
+    this.#run('INSERT INTO events VALUES (?, ?, ?, ?)', run, seq, at, JSON.stringify(event));
+    const update = (assignments: string, ...values: SQLInputValue[]): void =>
+      this.#run(`UPDATE runs SET ${assignments} WHERE run = ?`, ...values, run);
+
+    switch (event.type) {
+      case 'run.opened': {
+        const values = [
+          event.place.workspace,
+          event.contract.result.slice(0, 500),
+          event.setup.model,
+        ];
+        return this.#run(
+          "INSERT INTO runs VALUES (?, ?, ?, 'running', ?, 0, 0, ?)",
+          run,
+          ...values,
+          at,
+        );
+      }
+      case 'run.resumed':
+        return update("status = 'running', model = ?", event.setup.model);
+      case 'model.replied':
+        return update('steps = steps + 1, cost = cost + ?', event.reply.usage.cost);
+      case 'model.consulted':
+        return update('cost = cost + ?', event.usage.cost);
+      case 'wait.opened':
+        return update("status = 'waiting'");
+      case 'run.closed':
+        return update('status = ?', event.status);
+    }
+  }
+
+  #run(sql: string, ...values: SQLInputValue[]): void {
+    this.#statement(sql).run(...values);
+  }
+
+  #statement(sql: string): StatementSync {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #lockPath(run: string): string {
+    return join(this.#home, 'locks', run);
+  }
+
+  #attempt<Value>(work: () => Value): Value {
+    try {
+      return work();
+    } catch (error) {
+      throw storeError(error, this.#path);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import type { Plugin } from '../../api.ts';
+
+/** The two ways in which the model hands the run back to a person. */
+export const dialogue: Plugin = (host) => {
+  host.tool<{ question: string; options?: string[] }>({
+    name: 'ask_user',
+    description: 'Ask the user what only they can decide, and wait for the answer.',
+    permission: 'read-only',
+    input: {
+      type: 'object',
+      properties: {
+        question: { type: 'string' },
+        options: { type: 'array', items: { type: 'string' } },
+      },
+      required: ['question'],
+    },
+    touches: () => [],
+    run({ question, options }, { call, ask }) {
+      const { text } = ask({ key: `question ${call}`, kind: 'question', text: question, options });
+      return `The user answered: ${text}`;
+    },
+  });
+
+  host.tool<{ reason: string }>({
+    name: 'give_up',
+    description: "End the run when the task can't honestly be done. Say what is in the way.",
+    permission: 'read-only',
+    input: { type: 'object', properties: { reason: { type: 'string' } }, required: ['reason'] },
+    touches: () => [],
+    run: ({ reason }) => ({ text: 'The run has stopped.', stop: `The model gave up: ${reason}` }),
+  });
+};

@@ -1,0 +1,58 @@
+import * as z from 'zod/mini';
+import type { RunEvidence } from '../core/contract.ts';
+import type { JsonObject } from '../core/json.ts';
+import { fields, parseYaml } from '../machinery/yaml-file.ts';
+import { amount, boundaries, list, stop, text, version } from './shapes.ts';
+import { AUTONOMIES, COUNT, DURATION, TOKENS } from './values.ts';
+
+const toolCalls = z.optional(z.enum(['native', 'text']));
+
+const price = z.number().check(z.refine((value) => value >= 0, 'must not be negative.'));
+
+const fullCheck = z.pipe(
+  fields({ run: text, cwd: z.optional(text), timeout: amount(DURATION) }),
+  z.transform(({ run, ...options }): RunEvidence => ({ kind: 'run', subject: run, ...options })),
+);
+
+/** A check may be written as its command alone. */
+const check = z.pipe(
+  z.transform((value): unknown => (typeof value === 'object' ? value : { run: value })),
+  fullCheck as z.ZodMiniType<RunEvidence>,
+);
+
+const modelOverrides = fields({
+  baseUrl: z.optional(text),
+  contextWindow: amount(TOKENS),
+  maxOutput: amount(COUNT),
+  idleTimeout: amount(DURATION),
+  toolCalls,
+  extraBody: z.optional(z.record(z.string(), z.unknown()) as z.ZodMiniType<JsonObject>),
+  price: z.optional(
+    fields({
+      input: price,
+      output: price,
+      cached: z.optional(price),
+      cacheWrite: z.optional(price),
+    }),
+  ),
+});
+
+const CONFIG_FILE = fields({
+  version,
+  model: z.optional(text),
+  baseUrl: z.optional(text),
+  contextWindow: amount(TOKENS),
+  toolCalls,
+  fallback: z.optional(text),
+  models: z.optional(z.record(z.string(), modelOverrides)),
+  autonomy: z.optional(z.enum(AUTONOMIES)),
+  checks: list(check),
+  boundaries,
+  stop,
+});
+
+export type Config = z.infer<typeof CONFIG_FILE>;
+
+export function parseConfigFile(source: string, name: string): Config {
+  return parseYaml(source, name, CONFIG_FILE);
+}

@@ -1,0 +1,78 @@
+/** Finds and reads the user's settings. The YAML parser loads only where there is a file for it. */
+
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { codeOf, InputError, messageOf } from '../core/errors.ts';
+import type { Place } from '../core/events.ts';
+import { readUserText } from '../machinery/encoding.ts';
+import { displayPath } from '../machinery/paths.ts';
+import type { Config } from './config-file.ts';
+import type { TaskFile } from './task-file.ts';
+
+export async function readTaskFile(path: string, cwd: string): Promise<TaskFile> {
+  const name = displayPath(cwd, path);
+  const source = readSource(path, name);
+  const { parseTaskFile } = await import('./task-file.ts');
+  return parseTaskFile(source, name);
+}
+
+export function readUserConfig(home: string, cwd: string): Promise<Config> {
+  return readConfigFile(join(home, 'config'), cwd);
+}
+
+/** Its globs are written from the workspace's root, and returned as seen from the current folder. */
+export async function readProjectConfig({ workspace, cwd }: Place): Promise<Config> {
+  const config = await readConfigFile(join(workspace, '.agents', 'waymark'), cwd);
+  if (!config.boundaries || workspace === cwd) return config;
+
+  const up = relative(cwd, workspace).replaceAll('\\', '/');
+  const rebase = (glob: string): string => glob.replace(/^!?(?![!/~])/, `$&${up}/`);
+  const { write, protect } = config.boundaries;
+  return {
+    ...config,
+    boundaries: { ...config.boundaries, write: write?.map(rebase), protect: protect?.map(rebase) },
+  };
+}
+
+/** The project's settings override the user's, but its lists add to them. */
+export function mergeConfigs(user: Config, project: Config): Config {
+  const both = <Item>(a: Item[] = [], b: Item[] = []): Item[] => [...a, ...b];
+  const [ours, theirs] = [user.boundaries ?? {}, project.boundaries ?? {}];
+  // An address, a window and a way of calling belong to the model that they were written for.
+  const forModel = project.model === undefined || project.model === user.model ? user : {};
+  return {
+    ...user,
+    ...project,
+    baseUrl: project.baseUrl ?? forModel.baseUrl,
+    contextWindow: project.contextWindow ?? forModel.contextWindow,
+    toolCalls: project.toolCalls ?? forModel.toolCalls,
+    models: { ...user.models, ...project.models },
+    checks: both(user.checks, project.checks),
+    stop: { ...user.stop, ...project.stop },
+    boundaries: {
+      write: theirs.write ?? ours.write,
+      protect: both(ours.protect, theirs.protect),
+      network: both(ours.network, theirs.network),
+      services: both(ours.services, theirs.services),
+      env: both(ours.env, theirs.env),
+    },
+  };
+}
+
+async function readConfigFile(stem: string, cwd: string): Promise<Config> {
+  const path = [`${stem}.yaml`, `${stem}.yml`].find((candidate) => existsSync(candidate));
+  if (!path) return {};
+  const name = displayPath(cwd, path);
+  const source = readSource(path, name);
+  const { parseConfigFile } = await import('./config-file.ts');
+  return parseConfigFile(source, name);
+}
+
+function readSource(path: string, name: string): string {
+  try {
+    return readUserText(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') throw new InputError(`${name} does not exist. Check the path.`);
+    throw new InputError(`Could not read ${name}: ${messageOf(error)}`);
+  }
+}

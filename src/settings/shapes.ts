@@ -1,0 +1,97 @@
+/** The parts that task files and config have in common. */
+
+import * as z from 'zod/mini';
+import type { Evidence } from '../core/contract.ts';
+import { fields } from '../machinery/yaml-file.ts';
+import { COUNT, DOLLARS, DURATION, type ValueKind } from './values.ts';
+
+/** The version of task files and config. A file without `version` has this one. */
+const FILE_FORMAT = 1;
+
+export const version = z.optional(
+  z
+    .number()
+    .check(z.refine((value) => value === FILE_FORMAT, `must be ${FILE_FORMAT} for this Waymark.`)),
+);
+
+export const text = z
+  .string()
+  .check(z.refine((value) => value.trim() !== '', 'must not be empty.'));
+
+/** One item may be written without the list around it. */
+export function list<Item>(item: z.ZodMiniType<Item>): z.ZodMiniOptional<z.ZodMiniType<Item[]>> {
+  const wrap = z.transform((value) => (Array.isArray(value) ? value : [value]));
+  return z.optional(z.pipe(wrap, z.array(item) as z.ZodMiniType<Item[], unknown[]>));
+}
+
+export function amount(kind: ValueKind): z.ZodMiniOptional<z.ZodMiniType<number>> {
+  const parse = z.transform((input, context) => {
+    const value = kind.parse(
+      typeof input === 'number' || typeof input === 'string' ? String(input).trim() : '',
+    );
+    if (value === undefined)
+      context.issues.push({ code: 'custom', input, message: `must be ${kind.expected}.` });
+    return value ?? z.NEVER;
+  });
+  return z.optional(z.pipe(z.unknown(), parse));
+}
+
+export const boundaries = z.optional(
+  fields({
+    write: list(text),
+    protect: list(text),
+    network: list(text),
+    services: list(text),
+    env: list(text),
+  }),
+);
+
+export const stop = z.optional(
+  fields({ steps: amount(COUNT), time: amount(DURATION), cost: amount(DOLLARS) }),
+);
+
+const OPTIONS_BY_KIND: Readonly<Record<Evidence['kind'], readonly string[]>> = {
+  run: ['cwd', 'timeout'],
+  file: ['contains'],
+  schema: ['of'],
+  quotes: ['of', 'verbatim'],
+  judge: [],
+  human: [],
+};
+const KINDS = Object.keys(OPTIONS_BY_KIND) as Evidence['kind'][];
+
+const optionalText = z.optional(text);
+
+export const evidence = z.pipe(
+  fields({
+    run: optionalText,
+    file: optionalText,
+    schema: optionalText,
+    quotes: optionalText,
+    judge: optionalText,
+    human: optionalText,
+    cwd: optionalText,
+    timeout: amount(DURATION),
+    contains: optionalText,
+    of: optionalText,
+    verbatim: list(text),
+  }),
+  z.transform((item, context) => {
+    const refuse = (message: string, ...path: string[]): never => {
+      context.issues.push({ code: 'custom', input: item, message, path });
+      return z.NEVER;
+    };
+    const [kind, second] = KINDS.filter((key) => item[key] !== undefined);
+    if (!kind) return refuse(`needs one of ${KINDS.join(', ')} in each item.`);
+    if (second)
+      return refuse(`can't share an item with "${kind}". Begin its line with "- ".`, second);
+
+    const { [kind]: subject, ...options } = item;
+    const stray = Object.keys(options).find((key) => !OPTIONS_BY_KIND[kind].includes(key));
+    if (stray) {
+      const owners = KINDS.filter((other) => OPTIONS_BY_KIND[other].includes(stray));
+      return refuse(`belongs with ${owners.join(' or ')}, not with "${kind}".`, stray);
+    }
+    return { kind, subject, ...options } as Evidence;
+  }),
+);
