@@ -16,7 +16,7 @@ export class Watchdog {
   readonly #stall: NodeJS.Timeout;
   readonly #deadline: NodeJS.Timeout;
   readonly #forward = (): void => this.#controller.abort(this.#caller.reason);
-  readonly signal = this.#controller.signal;
+  readonly signal: AbortSignal = this.#controller.signal;
 
   constructor(caller: AbortSignal, idleTimeout = DEFAULT_IDLE_TIMEOUT) {
     const patience = idleTimeout * KEEP_ALIVE_PERIODS;

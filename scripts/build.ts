@@ -1,0 +1,72 @@
+/** Bundles the source into dist/: split CommonJS, which starts fastest, with its types and licences. */
+
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { build } from 'rolldown';
+import { writePrices } from './prices.ts';
+
+const ROOT = resolve(import.meta.dirname, '..');
+const STAGING = join(ROOT, '.cache', `dist-${process.pid}`);
+
+async function bundle(): Promise<string[]> {
+  const { output } = await build({
+    cwd: ROOT,
+    input: {
+      waymark: 'src/hosts/launcher/index.ts',
+      index: 'src/hosts/library/index.ts',
+      child: 'src/hosts/library/child.ts',
+    },
+    platform: 'node',
+    external: [/^@vscode\/ripgrep/],
+    resolve: { mainFields: ['module', 'main'] },
+    output: {
+      dir: STAGING,
+      format: 'cjs',
+      entryFileNames: '[name].cjs',
+      chunkFileNames: '[name]-[hash].cjs',
+      minify: 'dce-only',
+      comments: false,
+    },
+  });
+  return output.flatMap((chunk) => (chunk.type === 'chunk' ? chunk.moduleIds : []));
+}
+
+/** Ships only the declarations that the public API leads to. */
+function writeTypes(): void {
+  const all = `${STAGING}-types`;
+  const tsc = join(ROOT, 'node_modules', 'typescript', 'bin', 'tsc');
+  const args = ['-p', 'tsconfig.types.json', '--outDir', all];
+  execFileSync(process.execPath, [tsc, ...args], { cwd: ROOT, stdio: ['ignore', 2, 2] });
+
+  const needed = new Set([join('hosts', 'library', 'index.d.ts')]);
+  for (const file of needed) {
+    cpSync(join(all, file), join(STAGING, 'types', file));
+    for (const [, stem] of readFileSync(join(all, file), 'utf8').matchAll(/from '(\..*)\.ts'/g)) {
+      needed.add(join(file, '..', `${stem}.d.ts`));
+    }
+  }
+  rmSync(all, { recursive: true });
+}
+
+/** The libraries that are bundled ask for their licence to travel with them. */
+function writeLicences(modules: readonly string[]): void {
+  const folders = modules.flatMap(
+    (id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? [],
+  );
+  const pricesFolder = join(ROOT, 'node_modules', '@pydantic', 'genai-prices');
+  const notices = [...new Set([...folders, pricesFolder])].toSorted().map((folder) => {
+    const { name, version, license } = JSON.parse(
+      readFileSync(join(folder, 'package.json'), 'utf8'),
+    );
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
+  });
+  writeFileSync(join(STAGING, 'THIRD-PARTY.txt'), notices.join(`\n${'-'.repeat(80)}\n`));
+}
+
+await writePrices();
+writeLicences(await bundle());
+writeTypes();
+rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
+renameSync(STAGING, join(ROOT, 'dist'));

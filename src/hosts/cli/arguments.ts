@@ -1,0 +1,63 @@
+import { parseArgs } from 'node:util';
+import { InputError } from '../../core/errors.ts';
+import type { Arguments, Command, Flags } from './command.ts';
+
+export const HELP_FLAG: Flags = { help: { help: 'Show this help' } };
+
+export async function parseArguments(
+  argv: readonly string[],
+  name: string,
+  command: Command,
+): Promise<Arguments> {
+  const flags: Flags = { ...command.flags, ...HELP_FLAG };
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([flag, { value }]) => [
+      flag,
+      { type: value ? 'string' : 'boolean' } as const,
+    ]),
+  );
+  const args = argv.map((word) => (word === '-h' ? '--help' : word));
+  const { tokens } = parseArgs({ args, options, tokens: true, strict: false });
+
+  const words: string[] = [];
+  const values = new Map<string, string[]>();
+  const seeHelp = `See: waymark ${name} --help`;
+  for (const token of tokens) {
+    if (token.kind === 'positional') words.push(token.value);
+    if (token.kind !== 'option') continue;
+
+    const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
+    if (!flag) throw await unknownFlag(args[token.index] ?? '', flags, seeHelp);
+    const tookNextFlag = !token.inlineValue && /^--[a-z-]+$/.test(token.value ?? '');
+    if (flag.value && (token.value === undefined || tookNextFlag)) {
+      throw new InputError(`--${token.name} needs a value: ${flag.value}. ${seeHelp}`);
+    }
+    if (!flag.value && token.value !== undefined)
+      throw new InputError(`--${token.name} takes no value. ${seeHelp}`);
+    values.set(token.name, [...(values.get(token.name) ?? []), token.value ?? '']);
+  }
+
+  const [fewest, most] = command.words;
+  if (!values.has('help') && (words.length < fewest || words.length > most)) {
+    throw new InputError(`Usage: waymark ${command.usage}. ${seeHelp}`);
+  }
+  return {
+    words,
+    has: (flag) => values.has(flag),
+    one: (flag) => values.get(flag)?.at(-1),
+    all: (flag) => values.get(flag) ?? [],
+  };
+}
+
+async function unknownFlag(typed: string, flags: Flags, seeHelp: string): Promise<InputError> {
+  if (/\s/.test(typed.split('=')[0] ?? '')) {
+    return new InputError(
+      'Text that begins with "-" must come last, after "--": waymark run -- "- first item"',
+    );
+  }
+  const { nearest } = await import('../../machinery/nearest.ts');
+  const [flag = ''] = typed.split('=');
+  return new InputError(
+    `Unknown flag ${flag}. Did you mean --${nearest(flag, Object.keys(flags))}? ${seeHelp}`,
+  );
+}

@@ -1,0 +1,85 @@
+import type { Command, Flags } from './command.ts';
+
+const JSON_FLAG: Flags = { json: { help: 'Print JSON' } };
+
+const TASK_FLAGS: Flags = {
+  model: {
+    value: 'PROVIDER/ID',
+    help: 'The model, such as anthropic/claude-sonnet-4-5 or ollama/qwen3',
+  },
+  'base-url': {
+    value: 'URL',
+    help: "The provider's address, with its version: http://127.0.0.1:8080/v1",
+  },
+  check: { value: 'COMMAND', repeats: true, help: 'Evidence: a command that must exit 0' },
+  constraint: { value: 'TEXT', repeats: true, help: 'A rule that the model must keep' },
+  protect: { value: 'GLOB', repeats: true, help: 'Files that the run may not change' },
+  'require-verified': { help: 'Exit 4 for an answer that nothing checked' },
+  'no-baseline': { help: "Don't run the checks before the work" },
+  autonomy: { value: 'LEVEL', help: 'step, guarded (the default) or auto' },
+  'max-steps': { value: 'N', help: 'Stop after this many replies of the model (300)' },
+  'max-time': { value: 'TIME', help: 'Stop after this much work, such as 20m (1h)' },
+  'max-cost': { value: 'USD', help: 'Stop before spending more (10, where the price is known)' },
+  'context-window': { value: 'TOKENS', help: "Override the model's known window" },
+  'tool-calls': {
+    value: 'KIND',
+    help: 'native (the default), or text for a model without tool calls',
+  },
+  trust: { help: "Let this project's config run code, for this run" },
+  json: { help: 'Print JSON Lines, and nothing else, on stdout' },
+};
+
+export const COMMANDS: Readonly<Record<string, Command>> = {
+  run: {
+    usage: 'run [TASK]',
+    summary: 'Run one task to its end. Piped input is attached as material.',
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: {
+      task: {
+        value: 'FILE',
+        help: 'A task file: the result, its evidence, constraints and limits',
+      },
+      stdin: { help: 'Wait for piped input, however long it takes to begin' },
+      ...TASK_FLAGS,
+    },
+    load: async () => (await import('./commands/run.ts')).run,
+  },
+  resume: {
+    usage: 'resume RUN [MESSAGE]',
+    summary: 'Go on with a run: answer it, approve it, or tell it something new.',
+    words: [1, Number.POSITIVE_INFINITY],
+    flags: {
+      answer: { value: 'TEXT', help: 'Answer the question that it waits on' },
+      approve: { help: 'Approve what it waits on' },
+      deny: { help: 'Deny it; MESSAGE is the reason' },
+      wait: { value: 'ID', help: 'Act only if this is still what the run waits for' },
+      ...TASK_FLAGS,
+    },
+    load: async () => (await import('./commands/resume.ts')).resume,
+  },
+  runs: {
+    usage: 'runs',
+    summary: "List this workspace's runs, newest first.",
+    words: [0, 0],
+    flags: {
+      all: { help: 'List the runs of every workspace' },
+      limit: { value: 'N', help: 'How many to list (50)' },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/runs.ts')).runs,
+  },
+  show: {
+    usage: 'show RUN',
+    summary: 'Show what a run did, and how it ended.',
+    words: [1, 1],
+    flags: JSON_FLAG,
+    load: async () => (await import('./commands/show.ts')).show,
+  },
+  install: {
+    usage: 'install PART',
+    summary: 'Install an optional part ahead of its first use: local, or local/MODEL.',
+    words: [1, 1],
+    flags: {},
+    load: async () => (await import('./commands/install.ts')).install,
+  },
+};

@@ -1,0 +1,16 @@
+import { resumeRun } from '../../../operations/resume.ts';
+import type { Arguments } from '../command.ts';
+import { follow, taskOptions } from '../headless.ts';
+
+export function resume(given: Arguments): Promise<number> {
+  const [name = '', ...words] = given.words;
+  const options = {
+    ...taskOptions(given),
+    message: words.join(' '),
+    answer: given.one('answer'),
+    approve: given.has('approve'),
+    deny: given.has('deny'),
+    wait: given.one('wait'),
+  };
+  return follow(given, (caller) => resumeRun(name, options, caller));
+}

@@ -1,0 +1,35 @@
+import { HELP_FLAG } from './arguments.ts';
+import type { Command } from './command.ts';
+import { COMMANDS } from './commands.ts';
+
+export function overview(): string {
+  const commands = Object.values(COMMANDS).map(({ usage, summary }): Row => [usage, summary]);
+  return [
+    'Waymark runs a task with a model, and says "verified" only when it has seen the evidence hold.',
+    '',
+    '  waymark run "Fix the login test" --check "npm test"',
+    '',
+    'Commands:',
+    table(commands),
+    '',
+    'RUN is an id, the start of one, or "last". Each command has --help.',
+    'Exit codes: 0 verified or answered, 1 failed, 2 bad input, 3 waiting, 4 stopped, 130 cancelled.',
+  ].join('\n');
+}
+
+export function helpFor({ usage, summary, flags }: Command): string {
+  const rows = Object.entries({ ...flags, ...HELP_FLAG }).map(
+    ([name, { value, help, repeats }]): Row => [
+      value ? `--${name} ${value}` : `--${name}`,
+      repeats ? `${help}; repeats` : help,
+    ],
+  );
+  return [`Usage: waymark ${usage}`, '', summary, '', table(rows)].join('\n');
+}
+
+type Row = readonly [string, string];
+
+function table(rows: readonly Row[]): string {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n');
+}

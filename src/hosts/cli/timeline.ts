@@ -1,0 +1,44 @@
+import { isObject, type Json } from '../../core/json.ts';
+import type { Activity } from '../../operations/activity.ts';
+import type { Paint } from './output.ts';
+import { oneLine } from './status-line.ts';
+
+/** One line for people, or none where the activity is not worth one. */
+export function lineFor(activity: Activity, paint: Paint): string | undefined {
+  switch (activity.type) {
+    case 'user':
+      return `> ${oneLine(activity.text)}`;
+    case 'text':
+      return paint('dim', `  ${oneLine(activity.text, 200)}`);
+    case 'note':
+      return /^(Warning|Not done)/.test(activity.text)
+        ? paint('yellow', `! ${oneLine(activity.text.split('\n')[0] ?? '')}`)
+        : undefined;
+    case 'call':
+      return `→ ${oneLine(`${activity.tool} ${gistOf(activity.input)}`)}`;
+    case 'call_result': {
+      if (activity.error === undefined) return undefined;
+      const message = /^message: (.*)/m.exec(activity.text)?.[1] ?? '';
+      return paint('yellow', `  ${oneLine(`${activity.error}: ${message}`)}`);
+    }
+    case 'evidence': {
+      const when = activity.when === 'baseline' ? 'before the work' : 'after the work';
+      const mark = activity.held ? paint('green', '✓') : paint('red', '✗');
+      return `${mark} ${oneLine(activity.subject)} ${paint('dim', `(${when})`)}`;
+    }
+    case 'wait':
+      return `? ${oneLine(activity.text)}`;
+    case 'answer': {
+      const decision = activity.approved ? 'approved' : 'denied';
+      const verb = activity.approved === undefined ? 'answered' : decision;
+      return `> ${oneLine(`${activity.by} ${verb}${activity.text ? `: ${activity.text}` : ''}`)}`;
+    }
+  }
+}
+
+/** The argument that says most about a call. */
+function gistOf(input: Json): string {
+  if (!isObject(input)) return typeof input === 'string' ? input : '';
+  const first = input.command ?? input.pattern ?? input.path ?? Object.values(input)[0];
+  return typeof first === 'string' ? first : '';
+}

@@ -1,0 +1,18 @@
+/** The package's public API. What is exported here is kept working in every later release. */
+
+import type { Result } from '../../core/result.ts';
+import { isSupportedNode } from '../launcher/version.ts';
+import type { RunOptions } from './options.ts';
+
+export type { Status } from '../../core/events.ts';
+export type { Result } from '../../core/result.ts';
+export type { RunEvent, RunOptions } from './options.ts';
+
+/**
+ * Runs one task until it ends or waits. How it ended is in the result, whatever that was: this
+ * rejects only where no run could start, with an error named `InputError` for bad options.
+ */
+export async function run(options: RunOptions): Promise<Result> {
+  if (isSupportedNode()) return (await import('./here.ts')).runHere(options);
+  return (await import('./elsewhere.ts')).runElsewhere(options);
+}

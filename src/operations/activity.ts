@@ -1,0 +1,77 @@
+import type { Entry } from '../core/events.ts';
+import type { Json } from '../core/json.ts';
+import { callsOf, textOf } from '../core/messages.ts';
+
+/**
+ * What a run does, as programs are told of it. This shape is public, and the journal's is not, so
+ * that the journal is free to change.
+ */
+export type Activity =
+  | { readonly type: 'user' | 'text' | 'note'; readonly text: string }
+  | { readonly type: 'call'; readonly id: string; readonly tool: string; readonly input: Json }
+  | {
+      readonly type: 'call_result';
+      readonly id: string;
+      readonly text: string;
+      readonly error?: string;
+    }
+  | {
+      readonly type: 'evidence';
+      readonly when: 'baseline' | 'claim';
+      readonly kind: string;
+      readonly subject: string;
+      readonly held: boolean;
+    }
+  | { readonly type: 'wait'; readonly id: string; readonly text: string }
+  | {
+      readonly type: 'answer';
+      readonly id: string;
+      readonly by: string;
+      readonly approved?: boolean;
+      readonly text?: string;
+    };
+
+export function activitiesOf({ event }: Entry): Activity[] {
+  switch (event.type) {
+    case 'user.said':
+      return [{ type: 'user', text: event.text }];
+    case 'note.added':
+    case 'claim.rejected':
+      return [{ type: 'note', text: event.text.replace(/^<waymark>\n|\n<\/waymark>$/g, '') }];
+    case 'model.replied': {
+      const text = textOf(event.reply.parts).trim();
+      const calls = callsOf(event.reply.parts).map(
+        ({ id, name, arguments: written }): Activity => ({
+          type: 'call',
+          id,
+          tool: name,
+          input: inputOf(written),
+        }),
+      );
+      return text === '' ? calls : [{ type: 'text', text }, ...calls];
+    }
+    case 'call.settled':
+      return [
+        { type: 'call_result', id: event.call, text: event.result.text, error: event.result.error },
+      ];
+    case 'evidence.checked': {
+      const { kind, subject } = event.evidence;
+      return [{ type: 'evidence', when: event.when, kind, subject, held: event.finding.held }];
+    }
+    case 'wait.opened':
+      return [{ type: 'wait', id: event.wait.id, text: event.wait.text }];
+    case 'wait.answered':
+      return [{ type: 'answer', id: event.wait, ...event.answer }];
+    default:
+      return [];
+  }
+}
+
+/** The text itself, where the model's arguments are not JSON. */
+function inputOf(written: string): Json {
+  try {
+    return JSON.parse(written || '{}') as Json;
+  } catch {
+    return written;
+  }
+}

@@ -1,0 +1,22 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { clip } from '../machinery/clip.ts';
+
+/** Characters. */
+const LONGEST_INLINE = 200_000;
+
+/**
+ * Wraps attached text for the model. What would crowd the window is saved whole in `folder`, and
+ * the model gets its head and tail and the path.
+ */
+export function attach(text: string, window: number, folder: string): string {
+  // About a quarter of the window for English, and most of it for Chinese.
+  const room = Math.min(window, LONGEST_INLINE);
+  if (text.length <= room) return `<material>\n${text.trimEnd()}\n</material>`;
+
+  const file = join(folder, 'material.txt');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(file, text, { mode: 0o600 });
+  const excerpt = clip(text, Math.floor(room / 4));
+  return `<material>\n${excerpt}\n</material>\nThat is a part of the material. All of it is in ${file}`;
+}

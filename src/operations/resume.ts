@@ -1,0 +1,118 @@
+import type { Parts } from '../compose.ts';
+import { type Contract, DEFAULT_LIMITS } from '../core/contract.ts';
+import { canonical } from '../core/digest.ts';
+import { InputError } from '../core/errors.ts';
+import type { Event, Setup } from '../core/events.ts';
+import { type Result, resultOf } from '../core/result.ts';
+import type { State } from '../core/state.ts';
+import { fromWaymark, GO_ON, skipped } from '../core/wording.ts';
+import { briefingOf } from '../runtime/briefing.ts';
+import { drive } from '../runtime/drive.ts';
+import { Log } from '../runtime/log.ts';
+import { Run } from '../runtime/run.ts';
+import { amend, setupOf } from '../settings/contract.ts';
+import type { TaskOptions } from '../settings/options.ts';
+import { placeOf } from '../settings/places.ts';
+import { type Caller, personOf } from './caller.ts';
+import { configFor, requirePrice, withParts } from './prepare.ts';
+import { type Heard, hear, type Reply } from './reply.ts';
+import { findRun, withStore } from './runs.ts';
+
+export interface ResumeOptions extends TaskOptions, Reply {}
+
+/** What is different about a run once it is resumed. */
+interface Turn extends Heard {
+  readonly setup: Setup;
+  readonly contract: Contract;
+}
+
+export function resumeRun(name: string, options: ResumeOptions, caller: Caller): Promise<Result> {
+  return withStore(caller, async (store) => {
+    const { run: id } = await findRun(name, store, caller);
+    // Held before it is read, so of two answers at once only one meets the wait.
+    const journal = await store.hold(id);
+    try {
+      const log = new Log(await store.entries(id));
+      const { state } = log;
+      const turn = turnOf(id, state, options, caller);
+      if (!hasNews(state, turn)) {
+        caller.onStarted?.(id);
+        return resultOf(id, state);
+      }
+
+      const { setup, contract } = turn;
+      const place = { ...state.place, cwd: placeOf(state.place.cwd).cwd };
+      const config = await configFor(place, caller);
+      return await withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
+        if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
+          requirePrice(parts, setup.model);
+        const run = new Run(id, log, { ...parts, journal }, caller);
+        await run.append(...(await eventsOf(turn, state, parts, caller)));
+        caller.onStarted?.(id);
+        return drive(run, caller.signal);
+      });
+    } finally {
+      await journal.release();
+    }
+  });
+}
+
+function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller): Turn {
+  const setup = setupOf(state.setup, options);
+  if (setup.model === undefined) throw new InputError('--model must be PROVIDER/ID.');
+  return {
+    ...hear(id, state.wait?.wait, options, personOf(caller)),
+    setup: { ...setup, model: setup.model },
+    contract: amend(state.contract, options),
+  };
+}
+
+/** A finished or waiting run that is told nothing new only gives its result again. */
+function hasNews(state: State, { answered, message, setup, contract }: Turn): boolean {
+  if (answered || message) return true;
+  const status = state.outcome?.status;
+  if (status === 'verified' || status === 'answered')
+    return demandsDiffer(contract, state.contract);
+  if (state.wait) return canonical([setup, contract]) !== canonical([state.setup, state.contract]);
+  return true;
+}
+
+function demandsDiffer(a: Contract, b: Contract): boolean {
+  return canonical({ ...a, stop: null }) !== canonical({ ...b, stop: null });
+}
+
+/** One append, so that a crash can't keep an answer and lose the message that came with it. */
+async function eventsOf(turn: Turn, state: State, parts: Parts, caller: Caller): Promise<Event[]> {
+  const { answered, message, setup, contract } = turn;
+  const wasStopped = state.outcome?.status === 'stopped';
+  const events: Event[] = answered ? [answered] : [];
+  events.push({ type: 'run.resumed', setup, regrant: wasStopped || message !== undefined });
+
+  if (canonical(contract) !== canonical(state.contract)) {
+    events.push({ type: 'contract.amended', contract, by: personOf(caller) });
+  }
+  if (demandsDiffer(contract, state.contract)) {
+    const briefing = await briefingOf(contract, state.place.cwd, parts.kernel.slots());
+    const text = fromWaymark(`The user has amended the contract.\n${briefing}`);
+    events.push({ type: 'note.added', topic: 'contract', text });
+  }
+
+  if (message !== undefined) {
+    if (!answered) events.push(...overtakenCalls(state));
+    events.push({ type: 'user.said', text: message });
+  } else if (wasStopped) {
+    events.push({ type: 'note.added', topic: 'resumed', text: fromWaymark(GO_ON) });
+  }
+  return events;
+}
+
+/** The new message may well say not to do what the model was about to. */
+function overtakenCalls({ conversation }: State): Event[] {
+  return conversation.pending
+    .filter(({ started }) => !started || started.repeatable)
+    .map(({ id, name }) => ({
+      type: 'call.settled',
+      call: id,
+      result: skipped(name, 'the user sent a new message first'),
+    }));
+}

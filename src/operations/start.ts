@@ -1,0 +1,101 @@
+import { resolve } from 'node:path';
+import { findModel, outputsFolder, type Parts } from '../compose.ts';
+import type { Contract } from '../core/contract.ts';
+import { InputError } from '../core/errors.ts';
+import { type Event, JOURNAL_FORMAT, type Place, type Setup } from '../core/events.ts';
+import type { Result } from '../core/result.ts';
+import { fromWaymark } from '../core/wording.ts';
+import { briefingOf } from '../runtime/briefing.ts';
+import { drive } from '../runtime/drive.ts';
+import { Log } from '../runtime/log.ts';
+import { Run } from '../runtime/run.ts';
+import type { Config } from '../settings/config-file.ts';
+import { contractOf, setupOf } from '../settings/contract.ts';
+import type { StartOptions } from '../settings/options.ts';
+import { placeOf, waymarkHome } from '../settings/places.ts';
+import { readTaskFile } from '../settings/read.ts';
+import type { TaskFile } from '../settings/task-file.ts';
+import { type Caller, surroundingsOf } from './caller.ts';
+import { attach } from './material.ts';
+import { configFor, requirePrice, withParts } from './prepare.ts';
+import { withStore } from './runs.ts';
+
+/** Without the letters that are mistaken for digits, so no id is ever a prefix of `last` either. */
+const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
+const ID_LENGTH = 8;
+
+/** Throws an `InputError`, with nothing stored and no request sent, if the task can't start. */
+export async function startRun(options: StartOptions, caller: Caller): Promise<Result> {
+  const folder = placeOf(resolve(caller.cwd, options.cwd ?? '.'));
+  const place = { ...folder, taskFile: options.taskFile && resolve(folder.cwd, options.taskFile) };
+  const task = await taskOf(options, place);
+  const config = await configFor(place, caller);
+  const contract = contractOf(task, config, options);
+  const setup = await chooseSetup(config, options, caller);
+  const id = newRunId();
+
+  return withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
+    if (options.maxCost ?? task.stop?.cost ?? config.stop?.cost) requirePrice(parts, setup.model);
+    const outputs = outputsFolder(waymarkHome(caller.env), id);
+    const material =
+      options.material?.trim() && attach(parts.mask(options.material), parts.window, outputs);
+    const baseline = options.baseline ?? true;
+    const opening: Event[] = [
+      { type: 'run.opened', format: JOURNAL_FORMAT, place, setup, contract, baseline },
+      { type: 'user.said', text: contract.result, ...(material && { material }) },
+      await openingNote(contract, place, parts),
+    ];
+
+    return withStore(caller, async (store) => {
+      const journal = await store.hold(id);
+      try {
+        const run = new Run(id, new Log(), { ...parts, journal }, caller);
+        await run.append(...opening);
+        caller.onStarted?.(id);
+        return await drive(run, caller.signal);
+      } finally {
+        await journal.release();
+      }
+    });
+  });
+}
+
+/** Words given beside a task file add to its `result`. */
+async function taskOf({ task }: StartOptions, { taskFile, cwd }: Place): Promise<TaskFile> {
+  const file = taskFile ? await readTaskFile(taskFile, cwd) : undefined;
+  const result = [file?.result.trim(), task?.trim()].filter(Boolean).join('\n\n');
+  if (result !== '') return { ...file, result };
+  throw new InputError('There is no task. Give one, as in: waymark run "Fix the login test"');
+}
+
+async function chooseSetup(config: Config, options: StartOptions, caller: Caller): Promise<Setup> {
+  const setup = setupOf(config, options);
+  if (setup.model !== undefined) return { ...setup, model: setup.model };
+  const found = await findModel(surroundingsOf(caller));
+  if (setup.baseUrl !== undefined && found.model.startsWith('local/')) {
+    throw new InputError(
+      `An address needs a model too. Add --model compatible/ID, with the id that ${setup.baseUrl} serves.`,
+    );
+  }
+  return { ...setup, model: found.model, baseUrl: setup.baseUrl ?? found.baseUrl };
+}
+
+/** The date and the folder stand here and not in the system text, so that runs share their head. */
+async function openingNote(contract: Contract, { cwd }: Place, parts: Parts): Promise<Event> {
+  const now = new Date();
+  const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
+    .toISOString()
+    .slice(0, 10);
+  const facts = `Folder: ${cwd} (${process.platform}, ${parts.shell.name}). Today: ${today}.`;
+  const briefing = await briefingOf(contract, cwd, parts.kernel.slots());
+  return {
+    type: 'note.added',
+    topic: 'contract',
+    text: fromWaymark(`${facts}\n${briefing}`.trim()),
+  };
+}
+
+function newRunId(): string {
+  const letter = (): string => ID_LETTERS.charAt(Math.random() * ID_LETTERS.length);
+  return Array.from({ length: ID_LENGTH }, letter).join('');
+}
