@@ -92,8 +92,8 @@ async function termsOf({ provider, id, baseUrl, price: rates }: Target): Promise
 async function open(target: Target, terms: Terms, surroundings: Surroundings): Promise<SizedModel> {
   if (target.provider === LOCAL) {
     const { openLocal } = await import('./local/index.ts');
-    const { model, window } = await openLocal(target, surroundings);
-    return { model: await speaking(target.toolCalls, model), window };
+    const { model, window, toolCalls } = await openLocal(target, surroundings);
+    return { model: await speaking(target.toolCalls ?? toolCalls, model), window };
   }
   if (isSelfHosted(target.provider)) return openServer(target, terms, surroundings.env);
   const assumed = PROVIDERS[target.provider]?.baseUrl ? VENDOR_WINDOW : CAUTIOUS_WINDOW;

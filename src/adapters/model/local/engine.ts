@@ -21,6 +21,7 @@ export interface Llama {
 interface Weights {
   readonly trainContextSize: number;
   readonly tokenizer: unknown;
+  readonly fileInfo: { readonly metadata: { readonly tokenizer?: { chat_template?: string } } };
   createContext(options: {
     contextSize: number | { max: number };
     threads: number;

@@ -19,14 +19,21 @@ const BATCH_SIZE = 64;
 /** As Qwen advises for its instruct models. A penalty on repeats would spoil copied code. */
 const SAMPLING = { temperature: 0.7, topK: 20, topP: 0.8, repeatPenalty: false } as const;
 
-export async function openLocal(target: Target, surroundings: Surroundings): Promise<SizedModel> {
+export interface LocalModel extends SizedModel {
+  /** `native` where the model's chat template has a place for tools. */
+  readonly toolCalls: 'native' | 'text';
+}
+
+export async function openLocal(target: Target, surroundings: Surroundings): Promise<LocalModel> {
   const file = await install(target.id, surroundings);
   const { llama, chat } = await load(file, target.contextWindow, surroundings.home);
+  const template = chat.model.fileInfo.metadata.tokenizer?.chat_template ?? '';
   // There is one context, so requests take turns.
   let turn: Promise<unknown> = Promise.resolve();
 
   return {
     window: chat.sequence.contextSize,
+    toolCalls: /\btools\b/.test(template) ? 'native' : 'text',
     model: {
       ask(prompt, asking) {
         const reply = turn.then(() => generate(chat, target, prompt, asking));

@@ -103,7 +103,7 @@ function checkGguf(file: string): void {
 async function askConsent(id: string, needs: string, surroundings: Surroundings): Promise<void> {
   const need = `local/${id} needs ${needs}.`;
   if (await surroundings.consent(`${need} Download into ${surroundings.home}?`)) return;
-  const command = id === DEFAULT_LOCAL_ID ? 'waymark install local' : `waymark install local ${id}`;
+  const command = id === DEFAULT_LOCAL_ID ? 'waymark install local' : `waymark install local/${id}`;
   throw new InputError(`${need} Run \`${command}\` to download, or ${OTHER_WAYS}.`);
 }
 
