@@ -1,11 +1,11 @@
-// Prints the figures in docs/snapshots.md: node test/workspace/measure.ts FILES
+// Prints the figures in docs/snapshots.md: node bench/snapshots.ts FILES
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openWorkspace } from '../../src/adapters/workspace/index.ts';
+import { openWorkspace } from '../src/adapters/workspace/index.ts';
 // Loaded beforehand, since the built command does not compile TypeScript.
-import '../../src/adapters/workspace/workspace.ts';
+import '../src/adapters/workspace/workspace.ts';
 
 const count = Number(process.argv[2]);
 const folder = fs.mkdtempSync(join(tmpdir(), 'waymark-measure-'));
