@@ -8,9 +8,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const WINDOWS = process.platform === 'win32';
-const NODE = join(ROOT, 'node_modules', 'node', 'bin', WINDOWS ? 'node.exe' : 'node');
+export const NODE = join(ROOT, 'node_modules', 'node', 'bin', WINDOWS ? 'node.exe' : 'node');
 
 /** The newest change to a file, or to anything in a folder. Zero where it is missing. */
 function changedAt(path) {
@@ -31,6 +31,7 @@ function run(program, args, shell = false) {
 // npm may write the lock file a moment after its record of what it installed.
 const installedAt = changedAt(join(ROOT, 'node_modules', '.package-lock.json')) + 2000;
 if (!existsSync(NODE) || installedAt < changedAt(join(ROOT, 'package-lock.json'))) {
+  process.stderr.write('Installing the dependencies, with Node 24 among them.\n');
   run('npm', ['ci', '--include=dev', '--ignore-scripts=false', '--no-audit', '--no-fund'], WINDOWS);
 }
 if (process.argv.includes('--build') || isOlder('dist', ['src', 'scripts', 'package-lock.json'])) {

@@ -21,6 +21,8 @@ async function serve(options: RunOptions): Promise<void> {
   }
 }
 
+// Ctrl-C reaches the whole process group, but what it means is for the host program to decide.
+process.on('SIGINT', () => undefined);
 process.on('disconnect', () => cancelling.abort());
 process.on('message', (message: RunOptions | 'cancel') => {
   if (message === 'cancel') cancelling.abort();

@@ -12,7 +12,7 @@ export type Report =
   | { readonly error: { readonly name: string; readonly message: string } };
 
 export function runElsewhere(options: RunOptions): Promise<Result> {
-  const { signal, onEvent, ...plain } = typeof options === 'object' ? options : {};
+  const { signal, onEvent, ...plain } = options;
   return new Promise((resolve, reject) => {
     const child = fork(join(import.meta.dirname, 'child.cjs'), {
       execPath: findNode(plain.env ?? process.env),

@@ -2,6 +2,8 @@
 
 import type { Result } from '../../core/result.ts';
 import { isSupportedNode } from '../launcher/version.ts';
+import { checkOptions } from './check-options.ts';
+import { sheltered } from './listener.ts';
 import type { RunOptions } from './options.ts';
 
 export type { Status } from '../../core/events.ts';
@@ -13,6 +15,8 @@ export type { RunEvent, RunOptions } from './options.ts';
  * rejects only where no run could start, with an error named `InputError` for bad options.
  */
 export async function run(options: RunOptions): Promise<Result> {
-  if (isSupportedNode()) return (await import('./here.ts')).runHere(options);
-  return (await import('./elsewhere.ts')).runElsewhere(options);
+  await checkOptions(options);
+  const safe = { ...options, onEvent: options.onEvent && sheltered(options.onEvent) };
+  if (isSupportedNode()) return (await import('./here.ts')).runHere(safe);
+  return (await import('./elsewhere.ts')).runElsewhere(safe);
 }
