@@ -32,7 +32,9 @@ function run(program, args, shell = false) {
 const installedAt = changedAt(join(ROOT, 'node_modules', '.package-lock.json')) + 2000;
 if (!existsSync(NODE) || installedAt < changedAt(join(ROOT, 'package-lock.json'))) {
   process.stderr.write('Installing the dependencies, with Node 24 among them.\n');
-  run('npm', ['ci', '--include=dev', '--ignore-scripts=false', '--no-audit', '--no-fund'], WINDOWS);
+  // On an older Node, npm would warn of each tool that needs the Node it is about to install.
+  const quiet = ['--loglevel=error', '--no-audit', '--no-fund'];
+  run('npm', ['ci', '--include=dev', '--ignore-scripts=false', ...quiet], WINDOWS);
 }
 if (process.argv.includes('--build') || isOlder('dist', ['src', 'scripts', 'package-lock.json'])) {
   run(NODE, ['scripts/build.ts']);
