@@ -30,7 +30,7 @@ export interface Blueprint {
   readonly contract: Contract;
   readonly config: Config;
   readonly surroundings: Surroundings;
-  notice(text: string): void;
+  readonly notice: (text: string) => void;
 }
 
 export interface Parts extends Omit<Ports, 'journal'> {

@@ -1,6 +1,15 @@
 /** The one reader of YAML that users write. Every complaint names the file, the line and the fix. */
 
-import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from 'yaml';
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../core/errors.ts';
 import { nearest } from './nearest.ts';
@@ -37,12 +46,25 @@ export function fields<Shape extends z.core.$ZodLooseShape>(
 /** `name` is how complaints refer to the file. */
 export function parseYaml<Value>(text: string, name: string, schema: z.ZodMiniType<Value>): Value {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    prettyErrors: false,
+    logLevel: 'error',
+    merge: true,
+  });
   const at = (offset: number): string => `${name}:${lines.linePos(offset).line}`;
 
   const fault = document.errors[0] ?? document.warnings[0];
   if (fault)
     throw new InputError(`${at(fault.pos[0])}: ${fault.message}. ${hintFor(fault.code)}`.trim());
+
+  // An unquoted glob, such as *.md, reads as an alias.
+  visit(document, {
+    Alias(_key, alias) {
+      if (alias.resolve(document)) return;
+      throw new InputError(`${at(alias.range?.[0] ?? 0)}: put quotes around "*${alias.source}".`);
+    },
+  });
 
   let parsed = schema.safeParse(valueOf(document, name));
   if (!parsed.success && keepAsText(document, parsed.error.issues)) {
@@ -103,7 +125,7 @@ function locate(
       offset = (node as Node | undefined)?.range?.[0] ?? offset;
     }
   }
-  return { node, offset, isExact: true };
+  return { node, offset, isExact: node !== null && !(isScalar(node) && node.value === null) };
 }
 
 function explain(issue: Issue, isPresent: boolean): string {

@@ -27,22 +27,22 @@ export interface RunContext {
   readonly workspace: Workspace;
 
   /** The run's net changes, up to this moment. */
-  changes(): Promise<RunChange[]>;
+  readonly changes: () => Promise<RunChange[]>;
   /** Whether the guards would let the model read this file without asking. */
-  mayRead(path: string): boolean;
+  readonly mayRead: (path: string) => boolean;
   /**
    * Gives a person's answer if there is one. If not, it throws and the run waits; once answered,
    * the same step is taken again from its beginning. So ask before any effect.
    */
-  ask(question: Question): Answer;
+  readonly ask: (question: Question) => Answer;
   /** A request beside the loop, whose cost counts towards the run's. */
-  consult(purpose: string, prompt: Prompt): Promise<Reply>;
+  readonly consult: (purpose: string, prompt: Prompt) => Promise<Reply>;
   /** Tells the model something, at the tail of the prompt. */
-  note(topic: string, text: string): Promise<void>;
+  readonly note: (topic: string, text: string) => Promise<void>;
   /** Journals a value under a key that begins with the plugin's name. The latest one counts. */
-  record(key: string, value: Json): Promise<void>;
-  recall(key: string): Json | undefined;
+  readonly record: (key: string, value: Json) => Promise<void>;
+  readonly recall: (key: string) => Json | undefined;
   /** Replaces the secret values in a text. All that is journaled is masked anyway. */
-  mask(text: string): string;
-  show(progress: Progress): void;
+  readonly mask: (text: string) => string;
+  readonly show: (progress: Progress) => void;
 }

@@ -32,7 +32,7 @@ export function withRetries(model: Model, options: RetryOptions = {}): Model {
           if (attempt >= attempts || timeouts >= MAX_TIMEOUTS) {
             throw attempt === 1 ? error : adding(error, `Gave up after ${attempt} attempts.`);
           }
-          const delay = Math.max(error.facts.retryAfter ?? 0, backoff(firstDelay, attempt));
+          const delay = error.facts.retryAfter ?? backoff(firstDelay, attempt);
           waited += delay;
           if (waited > maxWait) throw adding(error, tooLong(delay, maxWait));
           asking.onProgress?.({ type: 'retry', reason: error.message, delay });
