@@ -13,6 +13,7 @@ async function bundle(): Promise<string[]> {
   const { output } = await build({
     cwd: ROOT,
     input: {
+      loader: 'src/hosts/launcher/loader.ts',
       waymark: 'src/hosts/launcher/index.ts',
       index: 'src/hosts/library/index.ts',
       child: 'src/hosts/library/child.ts',
@@ -55,7 +56,7 @@ function writeLicences(modules: readonly string[]): void {
     (id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? [],
   );
   const pricesFolder = join(ROOT, 'node_modules', '@pydantic', 'genai-prices');
-  const notices = [...new Set([...folders, pricesFolder])].toSorted().map((folder) => {
+  const notices = [...new Set<string>([...folders, pricesFolder])].toSorted().map((folder) => {
     const { name, version, license } = JSON.parse(
       readFileSync(join(folder, 'package.json'), 'utf8'),
     );

@@ -1,0 +1,42 @@
+/** Loads the command's chunks as `require` would, but through the cache of compiled code. */
+
+import { readFileSync } from 'node:fs';
+import { Module } from 'node:module';
+import { join } from 'node:path';
+import { CAN_CACHE, CodeCache } from './code-cache.ts';
+
+const CHUNKS = import.meta.dirname;
+
+/** Only Node's own loader can serve an `import` call. */
+const IMPORT_CALL = /\bimport\(/;
+
+export function load(entry: string, nodeRequire: NodeJS.Require): void {
+  if (!CAN_CACHE) return void nodeRequire(join(CHUNKS, entry));
+  const cache = new CodeCache();
+  process.on('exit', () => cache.save());
+
+  const requireAny = (id: string): unknown =>
+    id.startsWith('./') ? requireChunk(join(CHUNKS, id)) : nodeRequire(id);
+
+  /** Shares Node's list of loaded files, so that no chunk runs twice, whoever loads it. */
+  function requireChunk(path: string): unknown {
+    const known = nodeRequire.cache[path];
+    if (known) return known.exports;
+    const source = readFileSync(path, 'utf8');
+    if (IMPORT_CALL.test(source)) return nodeRequire(path);
+
+    const chunk = Object.assign(new Module(path), { filename: path, loaded: true });
+    nodeRequire.cache[path] = chunk;
+    const wrapped = `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
+    try {
+      const run = cache.compile(wrapped, path).runInThisContext();
+      run(chunk.exports, requireAny, chunk, path, CHUNKS);
+    } catch (error) {
+      delete nodeRequire.cache[path];
+      throw error;
+    }
+    return chunk.exports;
+  }
+
+  requireChunk(join(CHUNKS, entry));
+}
