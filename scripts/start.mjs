@@ -5,12 +5,16 @@
 
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, sep } from 'node:path';
 import { NODE, ROOT } from './setup.mjs';
 
 /** What npm tells a script about this package. The user's own commands must not inherit it. */
-const OF_THIS_SCRIPT =
-  /^(npm_(package_|lifecycle_|command$|config_(local_prefix|loglevel)$)|INIT_CWD$|NODE$)/;
+function isOfThisScript(name, value) {
+  if (/^(npm_(package_|lifecycle_|command$|config_loglevel$)|INIT_CWD$|NODE$)/.test(name))
+    return true;
+  // After `npm --prefix`, even global installs would go into the checkout.
+  return name.startsWith('npm_config_') && `${value}${sep}`.startsWith(ROOT);
+}
 
 /** npm puts each `node_modules/.bin` from here upwards in front, and ends them with node-gyp's. */
 function usersPath(path) {
@@ -21,7 +25,7 @@ function usersPath(path) {
 
 function usersEnvironment() {
   const entries = Object.entries(process.env)
-    .filter(([name]) => !OF_THIS_SCRIPT.test(name))
+    .filter(([name, value]) => !isOfThisScript(name, value))
     .map(([name, value]) => [name, /^path$/i.test(name) ? usersPath(value) : value]);
   return Object.fromEntries(entries);
 }
