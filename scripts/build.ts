@@ -9,6 +9,28 @@ import { writePrices } from './prices.ts';
 const ROOT = resolve(import.meta.dirname, '..');
 const STAGING = join(ROOT, '.cache', `dist-${process.pid}`);
 
+/**
+ * Each file takes time to load, so what loads together is kept together. A chunk holds the modules
+ * that it names here, and all that they import and no earlier chunk holds.
+ */
+const CHUNKS = {
+  // All that old versions of Node share with the rest. They can't load the chunks below.
+  base: ['hosts/launcher/version.ts', 'settings/places.ts'],
+  main: ['hosts/cli/main.ts'],
+  engine: [
+    'operations/start.ts',
+    'adapters/model/prices.ts',
+    'adapters/model/wire/format.ts',
+    'adapters/model/wire/openai.ts',
+  ],
+  headless: ['hosts/cli/commands/run.ts'],
+};
+
+const groups = Object.entries(CHUNKS).map(([name, modules]) => ({
+  name,
+  test: (id: string) => modules.some((module) => resolve(id) === join(ROOT, 'src', module)),
+}));
+
 async function bundle(): Promise<string[]> {
   const { output } = await build({
     cwd: ROOT,
@@ -26,6 +48,8 @@ async function bundle(): Promise<string[]> {
       format: 'cjs',
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
+      codeSplitting: { groups },
+      // Full minification starts no faster, and would spoil stack traces.
       minify: 'dce-only',
       comments: false,
     },

@@ -7,9 +7,6 @@ import { CAN_CACHE, CodeCache } from './code-cache.ts';
 
 const CHUNKS = import.meta.dirname;
 
-/** Only Node's own loader can serve an `import` call. */
-const IMPORT_CALL = /\bimport\(/;
-
 export function load(entry: string, nodeRequire: NodeJS.Require): void {
   if (!CAN_CACHE) return void nodeRequire(join(CHUNKS, entry));
   const cache = new CodeCache();
@@ -23,7 +20,8 @@ export function load(entry: string, nodeRequire: NodeJS.Require): void {
     const known = nodeRequire.cache[path];
     if (known) return known.exports;
     const source = readFileSync(path, 'utf8');
-    if (IMPORT_CALL.test(source)) return nodeRequire(path);
+    // Only Node's own loader can serve an `import` call.
+    if (source.includes('import(')) return nodeRequire(path);
 
     const chunk = Object.assign(new Module(path), { filename: path, loaded: true });
     nodeRequire.cache[path] = chunk;
