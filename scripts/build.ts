@@ -15,7 +15,7 @@ const STAGING = join(ROOT, '.cache', `dist-${process.pid}`);
  */
 const CHUNKS = {
   // All that old versions of Node share with the rest. They can't load the chunks below.
-  base: ['hosts/launcher/version.ts', 'settings/places.ts'],
+  base: ['hosts/launcher/version.ts', 'settings/places.ts', 'machinery/nearest.ts'],
   main: ['hosts/cli/main.ts'],
   engine: [
     'operations/start.ts',
