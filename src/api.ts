@@ -1,16 +1,17 @@
 /** All that a plugin may import. */
 
+export type { Grant } from './core/boundaries.ts';
 export type * from './core/contract.ts';
 export { canonical, digest } from './core/digest.ts';
 export { codeOf, InputError, messageOf, ToolError } from './core/errors.ts';
-export type { Answer, Autonomy, Entry, Event } from './core/events.ts';
+export type { Answer, Autonomy, Entry, Event, Layout, Remembered } from './core/events.ts';
 export { isObject, type Json, type JsonObject } from './core/json.ts';
 export { count, formatDuration } from './core/limits.ts';
 export { type Image, textOf } from './core/messages.ts';
-export type { Change, Command, Ended, Shell, Version, Workspace } from './core/ports.ts';
+export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
 export type { RunChange } from './core/state.ts';
 export type { RunContext } from './runtime/context.ts';
 export { allow, ask, deny } from './runtime/guard.ts';
 export type { Host, Plugin } from './runtime/host.ts';
-export type { Attempt, EvidenceKind, Guard, Ruling } from './runtime/slots.ts';
+export type { Attempt, ClearedCall, EvidenceKind, Guard, Offer, Ruling } from './runtime/slots.ts';
 export type { CallContext, Tool, ToolOutput, Touch } from './runtime/tool.ts';

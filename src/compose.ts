@@ -2,25 +2,31 @@
 
 import { join } from 'node:path';
 import { openModel, type Surroundings } from './adapters/model/index.ts';
-import { openShell } from './adapters/shell/index.ts';
+import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import type { Contract } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Place, Setup } from './core/events.ts';
 import { Kernel } from './kernel/kernel.ts';
+import { patternsOf } from './machinery/rules.ts';
 import { findSecrets } from './machinery/secrets.ts';
+import { boundaries } from './plugins/boundaries/index.ts';
 import { dialogue } from './plugins/dialogue/index.ts';
 import { evidence } from './plugins/evidence/index.ts';
 import { files } from './plugins/files/index.ts';
 import { identity } from './plugins/identity/index.ts';
+import { integrity } from './plugins/integrity/index.ts';
+import { permissions } from './plugins/permissions/index.ts';
 import { search } from './plugins/search/index.ts';
 import { shell } from './plugins/shell/index.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
 import type { Config } from './settings/config-file.ts';
+import { userHome } from './settings/places.ts';
 
 export { openStore } from './adapters/journal/index.ts';
 export { findModel, installLocal, type Surroundings } from './adapters/model/index.ts';
+export { openWorkspace } from './adapters/workspace/index.ts';
 
 /** All that decides which parts a run gets. */
 export interface Blueprint {
@@ -52,13 +58,33 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const { model, window, priced } = await openModel(choice, surroundings);
   const secrets = findSecrets(env, contract.boundaries.env);
   const outputs = outputsFolder(home, run);
-  const commands = openShell({ outputs, env, secrets, granted: contract.boundaries.env });
+  const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
+  const layout = { ...place, home, userHome: userHome(env), outputs };
+  const commands = openSandbox({
+    shell: { outputs, env, secrets, granted: contract.boundaries.env },
+    layout,
+    enabled: setup.sandbox ?? true,
+    hidden: patternsOf(deny, ['read']),
+    readOnly: patternsOf(deny, ['write', 'edit']),
+    notice,
+  });
   const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
 
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
-  for (const [name, plugin] of Object.entries(builtInPlugins())) {
+  const plugins: Record<string, Plugin> = {
+    identity,
+    files,
+    shell,
+    search,
+    dialogue,
+    evidence,
+    permissions: permissions({ layout, env, rules: { allow, ask, deny } }),
+    boundaries: boundaries({ layout, denied: patternsOf(deny, ['write', 'edit']) }),
+    integrity: integrity({ layout }),
+  };
+  for (const [name, plugin] of Object.entries(plugins)) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
 
@@ -76,8 +102,4 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
       await Promise.all([commands.close(), workspace.close(), model.close?.()]);
     },
   };
-}
-
-function builtInPlugins(): Record<string, Plugin> {
-  return { identity, files, shell, search, dialogue, evidence };
 }

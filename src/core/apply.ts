@@ -65,6 +65,10 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
       return { files: recordTree(state.files, event) };
     case 'evidence.checked':
       return noteFinding(state, event);
+    case 'evidence.proposed':
+      return { proposed: [...state.proposed, event.evidence] };
+    case 'caveat.noted':
+      return { caveats: { ...state.caveats, [event.topic]: event.text } };
     case 'baseline.taken':
       return { baselineDue: false };
     case 'claim.upheld':

@@ -1,4 +1,4 @@
-import type { Contract, Evidence, Finding } from './contract.ts';
+import type { Contract, Evidence, Finding, RunEvidence } from './contract.ts';
 import type { Json } from './json.ts';
 import type { Image, Message, Reply, ToolSpec, Usage } from './messages.ts';
 import type { Change, Tree } from './ports.ts';
@@ -18,6 +18,8 @@ export interface Setup {
   readonly toolCalls?: 'native' | 'text';
   readonly autonomy: Autonomy;
   readonly trust: boolean;
+  /** False: commands run with all of the user's rights. */
+  readonly sandbox?: boolean;
 }
 
 export interface Place {
@@ -27,11 +29,28 @@ export interface Place {
   readonly taskFile?: string;
 }
 
+/** A run's place, and the folders around it that boundaries are drawn by. */
+export interface Layout extends Place {
+  /** Waymark's home, which a run may neither read nor change. */
+  readonly home: string;
+  readonly userHome: string;
+  /** The run's own folder in Waymark's home, which it may read. */
+  readonly outputs: string;
+}
+
 export interface Wait {
   readonly id: string;
   readonly kind: 'question' | 'approval';
   readonly text: string;
   readonly options: readonly string[];
+  readonly always?: Remembered;
+}
+
+/** What "always" would allow from then on, in this workspace. */
+export interface Remembered {
+  readonly allow?: readonly string[];
+  readonly network?: readonly string[];
+  readonly services?: readonly string[];
 }
 
 export interface Answer {
@@ -109,6 +128,9 @@ export type Event =
       readonly evidence: Evidence;
       readonly finding: Finding;
     }
+  | { readonly type: 'evidence.proposed'; readonly evidence: RunEvidence }
+  /** Something that the verdict doesn't cover. Without a text, it no longer applies. */
+  | { readonly type: 'caveat.noted'; readonly topic: string; readonly text?: string }
   | { readonly type: 'baseline.taken' }
   | { readonly type: 'claim.upheld' }
   | { readonly type: 'claim.rejected'; readonly text: string }

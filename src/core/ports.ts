@@ -1,3 +1,5 @@
+import type { Grant } from './boundaries.ts';
+import type { Boundaries } from './contract.ts';
 import type { Entry, Status } from './events.ts';
 import type { Prompt, Reply } from './messages.ts';
 
@@ -66,6 +68,13 @@ export interface Command {
   readonly signal: AbortSignal;
   /** The latest output, a few times a second at most. */
   readonly onOutput?: (text: string) => void;
+  /** What this one command may do beyond the boundaries. */
+  readonly grant?: Grant;
+  /**
+   * A scratch copy that the command may write to, instead of the workspace. A sandbox that mounts
+   * shows it at the workspace's own path, and `cwd` is then a path in the workspace.
+   */
+  readonly copy?: string;
 }
 
 export interface Ended {
@@ -85,15 +94,25 @@ export interface Job {
   readonly file: string;
 }
 
+export interface Sandbox {
+  readonly name: string;
+  /** Whether it can show a folder at another path. */
+  readonly mounts: boolean;
+}
+
 export interface Shell {
   /** Such as `bash` or `powershell`, for the model to know. */
   readonly name: string;
+  /** Holds for every command from now on. Its globs start from the run's folder. */
+  confine(boundaries: Boundaries): void;
+  /** Undefined where commands run with all of the user's rights. */
+  sandbox(): Promise<Sandbox | undefined>;
   /** Whether anything that a command left behind still runs. */
   busy(): boolean;
   /** Returns when the shell exits, even though its children hold its output. */
   run(command: Command): Promise<Ended>;
   /** Starts a job that lasts until `close`. */
-  start(command: Pick<Command, 'script' | 'cwd' | 'env'>): Promise<Job>;
+  start(command: Pick<Command, 'script' | 'cwd' | 'env' | 'grant'>): Promise<Job>;
   /** Ends all that still runs. */
   close(): Promise<void>;
 }

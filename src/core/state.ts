@@ -1,4 +1,4 @@
-import type { Contract, Finding, Limits } from './contract.ts';
+import type { Contract, Finding, Limits, RunEvidence } from './contract.ts';
 import type { Answer, Author, EventOf, Place, Setup, Status, Wait } from './events.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
 import { type CallPart, NO_USAGE, type Prompt, type Usage, type UserMessage } from './messages.ts';
@@ -56,6 +56,9 @@ export interface State {
   /** Findings from before the work and the latest ones, by the key of their evidence. */
   readonly baseline: ReadonlyMap<string, Finding>;
   readonly checked: ReadonlyMap<string, Checked>;
+  /** The model's suggestions, which count for nothing until a person accepts them. */
+  readonly proposed: readonly RunEvidence[];
+  readonly caveats: Readonly<Record<string, string | undefined>>;
 
   /** A reply without calls is only a claim. */
   readonly claim: 'none' | 'made' | 'upheld';
@@ -101,6 +104,8 @@ export function initialState(opened: EventOf<'run.opened'>, at: number): State {
     baselineDue: baseline && contract.evidence.some(({ kind }) => kind === 'run'),
     baseline: new Map(),
     checked: new Map(),
+    proposed: [],
+    caveats: {},
     claim: 'none',
     answer: '',
     unfinished: false,

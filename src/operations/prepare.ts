@@ -5,12 +5,47 @@ import { InputError } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
 import type { Config } from '../settings/config-file.ts';
 import { waymarkHome } from '../settings/places.ts';
+import { readRecord } from '../settings/project-record.ts';
 import { mergeConfigs, readProjectConfig, readUserConfig } from '../settings/read.ts';
 import { type Caller, notice, surroundingsOf } from './caller.ts';
 
-export async function configFor(place: Place, caller: Caller): Promise<Config> {
-  const user = await readUserConfig(waymarkHome(caller.env), place.cwd);
-  return mergeConfigs(user, await readProjectConfig(place));
+export interface Settings {
+  /** What is in force: the user's config, what they had remembered, and what is trusted of the project's. */
+  readonly config: Config;
+  /** The checks of both configs, trusted or not. */
+  readonly allChecks: Config['checks'];
+}
+
+export async function configFor(
+  place: Place,
+  trustedOnce: boolean,
+  caller: Caller,
+): Promise<Settings> {
+  const home = waymarkHome(caller.env);
+  const { allow, network, services } = readRecord(home, place.workspace).remembered ?? {};
+  const remembered = { permissions: { allow }, boundaries: { network, services } } as Config;
+  const user = mergeConfigs(await readUserConfig(home, place.cwd), remembered);
+  const project = await readProjectConfig(place);
+  const whole = mergeConfigs(user, project);
+  if (trustedOnce || Object.keys(project).length === 0)
+    return { config: whole, allChecks: whole.checks };
+
+  const { restrictionsOf, trustIn } = await import('../settings/trust.ts');
+  const trust = trustIn(home, place.workspace);
+  if (trust.is === 'given') return { config: whole, allChecks: whole.checks };
+
+  const { config, leftOut } = restrictionsOf(project, user, place);
+  if (leftOut.length > 0) {
+    const why =
+      trust.is === 'ended'
+        ? `is no longer trusted, since ${trust.changed.join(', ')} changed`
+        : 'is not trusted';
+    notice(
+      caller,
+      `This project ${why}. Left out of its config: ${leftOut.join(', ')}. Read it, then run \`waymark trust\` or pass --trust.`,
+    );
+  }
+  return { config: mergeConfigs(user, config), allChecks: whole.checks };
 }
 
 /** Lends a run's parts to `work`, and leaves none of them open. */

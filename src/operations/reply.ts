@@ -6,6 +6,8 @@ export interface Reply {
   readonly message?: string;
   readonly answer?: string;
   readonly approve?: boolean;
+  /** Remembers the approval for this workspace. */
+  readonly always?: boolean;
   readonly deny?: boolean;
   /** Acts only if this is still the wait. */
   readonly wait?: string;
@@ -24,6 +26,11 @@ export function hear(run: string, wait: Wait | undefined, reply: Reply, by: stri
   const decisions = [answer !== undefined, approve, deny].filter(Boolean).length;
   if (decisions > 1) throw new InputError('Give only one of --answer, --approve and --deny.');
   if (answer?.trim() === '') throw new InputError('--answer must not be empty.');
+
+  if (reply.always && !approve) throw new InputError('--always goes with --approve.');
+  if (reply.always && wait && !wait.always) {
+    throw new InputError("This approval can't be remembered. Use --approve alone.");
+  }
 
   const look = `See where it stands with: waymark show ${run}`;
   if (reply.wait !== undefined && reply.wait !== wait?.id) {
@@ -48,7 +55,7 @@ export function hear(run: string, wait: Wait | undefined, reply: Reply, by: stri
     if (answer === undefined) return { answered: answering({ text: message }) };
     return { answered: answering({ text: answer }), message };
   }
-  if (approve) return { answered: answering({ approved: true }), message };
+  if (approve) return { answered: answering({ approved: true, text: message }) };
   if (deny) return { answered: answering({ approved: false, text: message }) };
   throw new InputError(
     `Run ${run} waits for a decision. Use --approve, or --deny with your reason.\n${wait.text}`,

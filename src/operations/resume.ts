@@ -12,13 +12,17 @@ import { Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
 import { amend, setupOf } from '../settings/contract.ts';
 import type { TaskOptions } from '../settings/options.ts';
-import { placeOf } from '../settings/places.ts';
+import { placeOf, waymarkHome } from '../settings/places.ts';
+import { remember } from '../settings/project-record.ts';
 import { type Caller, personOf } from './caller.ts';
 import { configFor, requirePrice, withParts } from './prepare.ts';
 import { type Heard, hear, type Reply } from './reply.ts';
 import { findRun, withStore } from './runs.ts';
 
-export interface ResumeOptions extends TaskOptions, Reply {}
+export interface ResumeOptions extends TaskOptions, Reply {
+  /** Adds the checks that the model proposed to the contract. */
+  readonly accept?: boolean;
+}
 
 /** What is different about a run once it is resumed. */
 interface Turn extends Heard {
@@ -42,7 +46,10 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
 
       const { setup, contract } = turn;
       const place = { ...state.place, cwd: placeOf(state.place.cwd).cwd };
-      const config = await configFor(place, caller);
+      if (options.always && state.wait?.wait.always) {
+        remember(waymarkHome(caller.env), place.workspace, state.wait.wait.always);
+      }
+      const { config } = await configFor(place, setup.trust, caller);
       return await withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
         if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
           requirePrice(parts, setup.model);
@@ -63,8 +70,18 @@ function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller
   return {
     ...hear(id, state.wait?.wait, options, personOf(caller)),
     setup: { ...setup, model: setup.model },
-    contract: amend(state.contract, options),
+    contract: amend(state.contract, {
+      ...options,
+      checks: [...accepted(state, options), ...(options.checks ?? [])],
+    }),
   };
+}
+
+function accepted({ proposed }: State, { accept }: ResumeOptions): string[] {
+  if (!accept) return [];
+  if (proposed.length === 0)
+    throw new InputError('The model has proposed no check, so there is none to accept.');
+  return proposed.map(({ subject }) => subject);
 }
 
 /** A finished or waiting run that is told nothing new only gives its result again. */

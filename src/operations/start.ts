@@ -29,8 +29,9 @@ export async function startRun(options: StartOptions, caller: Caller): Promise<R
   const folder = placeOf(resolve(caller.cwd, options.cwd ?? '.'));
   const place = { ...folder, taskFile: options.taskFile && resolve(folder.cwd, options.taskFile) };
   const task = await taskOf(options, place);
-  const config = await configFor(place, caller);
-  const contract = contractOf(task, config, options);
+  const { config, allChecks } = await configFor(place, options.trust ?? false, caller);
+  // An untrusted check is part of the contract, but waits for approval before it runs.
+  const contract = contractOf(task, { ...config, checks: allChecks }, options);
   const setup = await chooseSetup(config, options, caller);
   const id = newRunId();
 

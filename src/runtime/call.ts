@@ -1,13 +1,14 @@
+import type { Grant } from '../core/boundaries.ts';
 import { codeOf, messageOf, StoreError, ToolError } from '../core/errors.ts';
 import type { CallResult } from '../core/events.ts';
 import type { PendingCall } from '../core/state.ts';
 import { failure } from '../core/wording.ts';
 import { clip } from '../machinery/clip.ts';
 import { untilAborted } from './abort.ts';
-import { clear, type ReadyCall } from './guard.ts';
+import { type Clearance, clear, type ReadyCall } from './guard.ts';
 import { makeReady, toolsOf } from './ready.ts';
 import type { Run } from './run.ts';
-import { AFTER_WRITE } from './slots.ts';
+import { AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
 import type { CallContext } from './tool.ts';
 import { Waiting } from './waiting.ts';
 
@@ -23,42 +24,58 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
   const batch = calls.slice(0, Math.max(1, Math.min(reads, MOST_AT_ONCE)));
 
   const outcomes = await Promise.allSettled(batch.map((call) => perform(call, run)));
-  for (const [index, outcome] of outcomes.entries()) {
+  for (const outcome of outcomes) {
     // Reads behind one that waits are read again later: by then their results could be stale.
     if (outcome.status === 'rejected') throw outcome.reason;
-    await run.append({ type: 'call.settled', call: batch[index]?.id ?? '', result: outcome.value });
+    const { call, result, wrote } = outcome.value;
+    await run.append({ type: 'call.settled', call, result });
+    if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
   }
-  if (reads === 0) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run);
 }
 
-async function perform(call: PendingCall, run: Run): Promise<CallResult> {
+interface Performed {
+  readonly call: string;
+  readonly result: CallResult;
+  readonly wrote?: ClearedCall;
+}
+
+async function perform(call: PendingCall, run: Run): Promise<Performed> {
   let ready: ReadyCall;
+  let clearance: Clearance;
   try {
     ready = await makeReady(call, run);
-    await clear(ready, run);
+    clearance = await clear(ready, run);
   } catch (error) {
-    return toFailure(error, call, run);
+    return { call: call.id, result: toFailure(error, call, run) };
   }
 
-  const { permission } = ready.tool;
-  const readOnly = permission === 'read-only';
+  const readOnly = ready.tool.permission === 'read-only';
   const repeatable = ready.tool.repeatable ?? readOnly;
   const paths = writtenPaths(ready, run.root);
+  const wrote = readOnly ? undefined : { touches: ready.touches, approved: clearance.approved };
 
-  if (!readOnly) await run.tracker.beforeCall(paths);
+  if (wrote) {
+    await run.tracker.beforeCall(paths);
+    for (const hook of run.slots.get(BEFORE_WRITE)) await hook(run, wrote);
+  }
   run.signal.throwIfAborted();
   await run.append({ type: 'call.started', call: call.id, readOnly, repeatable });
-  const result = await execute(ready, run);
-  if (!readOnly) await run.tracker.afterCall(paths);
-  return result;
+  const result = await execute(ready, clearance.grant, run);
+  if (wrote) await run.tracker.afterCall(paths);
+  return { call: call.id, result, wrote };
 }
 
-async function execute({ call, tool, input }: ReadyCall, run: Run): Promise<CallResult> {
+async function execute(
+  { call, tool, input }: ReadyCall,
+  grant: Grant,
+  run: Run,
+): Promise<CallResult> {
+  const context = Object.create(run, {
+    call: { value: call.id },
+    grant: { value: grant },
+  }) as CallContext;
   try {
-    const output = await untilAborted(
-      async () => tool.run(input, contextOf(call, run)),
-      run.signal,
-    );
+    const output = await untilAborted(async () => tool.run(input, context), run.signal);
     const result = typeof output === 'string' ? { text: output } : output;
     return { ...result, text: fit(result.text, run) || '(no output)' };
   } catch (error) {
@@ -66,13 +83,10 @@ async function execute({ call, tool, input }: ReadyCall, run: Run): Promise<Call
   }
 }
 
-function contextOf({ id }: PendingCall, run: Run): CallContext {
-  return Object.create(run, { call: { value: id } }) as CallContext;
-}
-
 /** The workspace's files that the call names, or undefined where it could change any. */
 function writtenPaths({ touches }: ReadyCall, root: string): string[] | undefined {
-  if (touches.some(({ kind }) => kind === 'exec' || kind === 'send')) return undefined;
+  if (touches.some(({ kind, aliased }) => kind === 'exec' || kind === 'send' || aliased))
+    return undefined;
   const prefix = `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`;
   return touches
     .filter(({ kind }) => kind === 'write')

@@ -1,11 +1,11 @@
-import type { Contract } from '../core/contract.ts';
+import type { Boundaries, Contract, RunEvidence } from '../core/contract.ts';
 import type { Answer, Setup, Wait } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
 import type { Prompt, Reply } from '../core/messages.ts';
 import type { Progress, Shell, Workspace } from '../core/ports.ts';
 import type { RunChange } from '../core/state.ts';
 
-export interface Question extends Pick<Wait, 'kind' | 'text'> {
+export interface Question extends Pick<Wait, 'kind' | 'text' | 'always'> {
   /** Names exactly what is asked. An answer counts for this key and no other. */
   readonly key: string;
   readonly options?: readonly string[];
@@ -18,6 +18,8 @@ export interface RunContext {
   readonly root: string;
   readonly setup: Setup;
   readonly contract: Contract;
+  /** The contract's, with the task file, schemas and sources among what is protected. */
+  readonly boundaries: Boundaries;
   /** The number of replies so far. */
   readonly step: number;
   /** The model's latest words. */
@@ -28,6 +30,14 @@ export interface RunContext {
 
   /** The run's net changes, up to this moment. */
   readonly changes: () => Promise<RunChange[]>;
+  /** Starts to track these files, from the root, although they are ignored or don't exist yet. */
+  readonly track: (paths: readonly string[]) => Promise<void>;
+  /** The checks that count now: the task's, and the project's once a file has changed. */
+  readonly dueChecks: () => RunEvidence[];
+  /** Counts up whenever something ran or changed that could alter a check's result. */
+  readonly epoch: number;
+  /** Puts files back as they were before the run changed them. Returns those that it couldn't. */
+  readonly putBack: (changes: readonly RunChange[]) => Promise<RunChange[]>;
   /** Whether the guards would let the model read this file without asking. */
   readonly mayRead: (path: string) => boolean;
   /**
@@ -39,6 +49,11 @@ export interface RunContext {
   readonly consult: (purpose: string, prompt: Prompt) => Promise<Reply>;
   /** Tells the model something, at the tail of the prompt. */
   readonly note: (topic: string, text: string) => Promise<void>;
+  /** Only for what a person has decided. `by` names them. */
+  readonly amend: (contract: Contract, by: string) => Promise<void>;
+  readonly propose: (evidence: RunEvidence) => Promise<void>;
+  /** Adds to the receipt's list of what was not checked. Without a text, takes the topic off it. */
+  readonly caveat: (topic: string, text?: string) => Promise<void>;
   /** Journals a value under a key that begins with the plugin's name. The latest one counts. */
   readonly record: (key: string, value: Json) => Promise<void>;
   readonly recall: (key: string) => Json | undefined;

@@ -19,6 +19,8 @@ export async function drive(run: Run, cancel?: AbortSignal): Promise<Result> {
   const timer = setTimeout(() => deadline.abort(), Math.min(Math.max(timeLeft, 0), LONGEST_TIMER));
   run.signal = cancel ? AbortSignal.any([cancel, deadline.signal]) : deadline.signal;
 
+  run.shell.confine(run.boundaries);
+
   try {
     for (let step = next(run.state); step.do !== 'rest'; step = next(run.state)) {
       run.slots = run.ports.kernel.slots();

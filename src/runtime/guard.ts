@@ -1,14 +1,21 @@
+import { type Grant, mergeGrants, withGrant } from '../core/boundaries.ts';
+import { canonical } from '../core/digest.ts';
 import { messageOf, ToolError } from '../core/errors.ts';
+import type { Remembered } from '../core/events.ts';
 import { signatureOf } from '../core/habits.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { PendingCall } from '../core/state.ts';
 import type { Run } from './run.ts';
-import { type Attempt, GUARDS, type Ruling } from './slots.ts';
+import { type Attempt, GUARDS, type Offer, type Ruling } from './slots.ts';
 import type { Tool, Touch } from './tool.ts';
 
-export const allow = (): Ruling => ({ decision: 'allow' });
+export const allow = (grant?: Grant): Ruling => ({ decision: 'allow', grant });
 
-export const ask = (reason: string): Ruling => ({ decision: 'ask', reason });
+export const ask = (reason: string, offer?: Offer): Ruling => ({
+  decision: 'ask',
+  reason,
+  ...offer,
+});
 
 export const deny = (reason: string, suggestion = 'Do the task without this.'): Ruling => ({
   decision: 'deny',
@@ -24,23 +31,33 @@ export interface ReadyCall {
   readonly touches: readonly Touch[];
 }
 
+export interface Clearance {
+  readonly grant: Grant;
+  readonly approved: boolean;
+}
+
+type Asking = Extract<Ruling, { decision: 'ask' }>;
+
+const UNKNOWN_BEFORE = 'The same call was interrupted before, and may already have had its effect.';
+
 /** Returns if the call may run, throws a `ToolError` if it may not, and waits if a person decides. */
-export async function clear(ready: ReadyCall, run: Run): Promise<void> {
+export async function clear(ready: ReadyCall, run: Run): Promise<Clearance> {
   const { call, tool, input, touches } = ready;
-  const reasons = new Set<string>();
-  if (run.state.unknown.includes(signatureOf(call))) {
-    reasons.add('The same call was interrupted before, and may already have had its effect.');
+  const rulings = run.state.unknown.includes(signatureOf(call)) ? [ask(UNKNOWN_BEFORE)] : [];
+  for (const touch of touches) {
+    rulings.push(
+      ...(await rulingsOn({ ...touch, tool: tool.name, permission: tool.permission, input }, run)),
+    );
   }
 
-  for (const touch of touches) {
-    const attempt = { ...touch, tool: tool.name, permission: tool.permission, input };
-    for (const ruling of await rulingsOn(attempt, run)) {
-      if (ruling.decision === 'ask') reasons.add(ruling.reason);
-      if (ruling.decision !== 'deny') continue;
-      throw new ToolError('permission_denied', ruling.reason, { suggestion: ruling.suggestion });
-    }
-  }
-  if (reasons.size > 0) requireApproval(ready, [...reasons], run);
+  const denial = rulings.find((ruling) => ruling.decision === 'deny');
+  if (denial)
+    throw new ToolError('permission_denied', denial.reason, { suggestion: denial.suggestion });
+
+  const askings = rulings.filter((ruling) => ruling.decision === 'ask');
+  const approved = await seekApproval(ready, askings, run);
+  const grants = rulings.map((ruling) => (ruling.decision === 'deny' ? undefined : ruling.grant));
+  return { grant: mergeGrants(grants), approved };
 }
 
 export function mayRead(target: string, run: Run): boolean {
@@ -51,9 +68,12 @@ export function mayRead(target: string, run: Run): boolean {
     permission: 'read-only',
     input: {},
   };
-  return run.slots
-    .get(GUARDS)
-    .every((guard) => (guard(attempt, run) as Ruling).decision === 'allow');
+  return run.slots.get(GUARDS).every((guard) => {
+    const ruling = guard(attempt, run);
+    if (!(ruling instanceof Promise)) return ruling.decision === 'allow';
+    ruling.catch(() => undefined);
+    return false;
+  });
 }
 
 async function rulingsOn(attempt: Attempt, run: Run): Promise<Ruling[]> {
@@ -68,20 +88,46 @@ async function rulingsOn(attempt: Attempt, run: Run): Promise<Ruling[]> {
   return rulings;
 }
 
-function requireApproval(
-  { call, tool, input, touches }: ReadyCall,
-  reasons: string[],
+/** Returns whether a person approved. Their no holds even if no guard would ask any more. */
+async function seekApproval(
+  ready: ReadyCall,
+  askings: readonly Asking[],
   run: Run,
-): void {
-  const command = touches.find(({ kind }) => kind === 'exec')?.target;
-  const action = `${tool.name}: ${command ?? JSON.stringify(input, undefined, 2)}`;
+): Promise<boolean> {
+  const { call, touches } = ready;
   // The targets are part of what is approved: a link may lead elsewhere by the time of the answer.
-  const key = `call ${call.id} ${JSON.stringify(touches)}`;
-  const answer = run.ask({ key, kind: 'approval', text: [action, ...reasons].join('\n') });
-  if (answer.approved) return;
+  const key = `call ${call.id} ${canonical(touches)}`;
+  if (askings.length === 0 && !run.state.answers.has(key)) return false;
 
-  const why = answer.text ? ` They said: ${answer.text}` : '';
-  throw new ToolError('denied_by_user', `The user denied this call.${why}`, {
-    suggestion: 'Do not try to get the same effect another way. Go on without it, or give up.',
+  const text = [describe(ready), ...new Set(askings.map(({ reason }) => reason))].join('\n');
+  const answer = run.ask({ key, kind: 'approval', text, always: rememberable(askings) });
+  if (!answer.approved) {
+    const why = answer.text ? ` They said: ${answer.text}` : '';
+    throw new ToolError('denied_by_user', `The user denied this call.${why}`, {
+      suggestion: 'Do not try to get the same effect another way. Go on without it, or give up.',
+    });
+  }
+
+  const widened = withGrant(run.contract, mergeGrants(askings.map(({ grant }) => grant)));
+  if (canonical(widened) !== canonical(run.contract)) await run.amend(widened, answer.by);
+  return true;
+}
+
+/** The whole call, since a person must see exactly what they approve. */
+function describe({ tool, input, touches }: ReadyCall): string {
+  const command = touches.find(({ kind }) => kind === 'exec')?.target;
+  if (command !== undefined) return `${tool.name}: ${command}`;
+  const fields = Object.entries(input).map(([name, value]) => {
+    const text = typeof value === 'string' ? value : JSON.stringify(value);
+    return `  ${name}: ${text.replaceAll('\n', '\n    ')}`;
   });
+  return [tool.name, ...fields].join('\n');
+}
+
+function rememberable(askings: readonly Asking[]): Remembered | undefined {
+  if (askings.some(({ always }) => !always)) return undefined;
+  const all = (key: keyof Remembered): string[] => [
+    ...new Set(askings.flatMap(({ always }) => always?.[key] ?? [])),
+  ];
+  return { allow: all('allow'), network: all('network'), services: all('services') };
 }

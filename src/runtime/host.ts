@@ -15,8 +15,9 @@ export interface Host {
   system(section: (run: RunContext) => string | Promise<string>): void;
   /** Runs before each request of the loop. */
   beforeAsk(hook: slots.Hook): void;
-  /** Runs after each call that could have changed something. */
-  afterWrite(hook: slots.Hook): void;
+  /** These run around each call and each check that could change something. */
+  beforeWrite(hook: slots.WriteHook): void;
+  afterWrite(hook: slots.WriteHook): void;
   /** Hears each event once it is durable. */
   listen(listener: slots.Listener): void;
   defer(cleanup: () => unknown): void;
@@ -33,6 +34,7 @@ export function hostFor(scope: Scope): Host {
     audit: (audit) => scope.add(slots.AUDITS, audit),
     system: (section) => scope.add(slots.SYSTEM, section),
     beforeAsk: (hook) => scope.add(slots.BEFORE_ASK, hook),
+    beforeWrite: (hook) => scope.add(slots.BEFORE_WRITE, hook),
     afterWrite: (hook) => scope.add(slots.AFTER_WRITE, hook),
     listen: (listener) => scope.add(slots.LISTENERS, listener),
     defer: (cleanup) => scope.defer(cleanup),

@@ -1,5 +1,7 @@
-import type { Contract } from '../core/contract.ts';
+import { boundariesOf } from '../core/boundaries.ts';
+import type { Boundaries, Contract, RunEvidence } from '../core/contract.ts';
 import type { Answer, Entry, Event, Setup } from '../core/events.ts';
+import { dueEvidence } from '../core/findings.ts';
 import type { Json } from '../core/json.ts';
 import type { Prompt, Reply } from '../core/messages.ts';
 import type { Journal, Model, Progress, Shell, Workspace } from '../core/ports.ts';
@@ -69,6 +71,7 @@ export class Run implements RunContext {
     await this.ports.journal.append(entries);
     for (const entry of entries) {
       this.log.add(entry);
+      if (entry.event.type === 'contract.amended') this.shell.confine(this.boundaries);
       this.#observer.onEntry?.(entry, this.state);
       for (const listener of this.slots.get(LISTENERS)) listener(entry, this);
     }
@@ -96,6 +99,12 @@ export class Run implements RunContext {
   get contract(): Contract {
     return this.state.contract;
   }
+  get boundaries(): Boundaries {
+    return boundariesOf(this.contract, this.state.place);
+  }
+  get epoch(): number {
+    return this.state.files.epoch;
+  }
   get step(): number {
     return this.state.steps;
   }
@@ -114,6 +123,25 @@ export class Run implements RunContext {
   readonly changes = async (): Promise<RunChange[]> => {
     await this.tracker.catchUp();
     return [...this.state.files.changed.values()];
+  };
+
+  readonly track = (paths: readonly string[]): Promise<void> => this.tracker.beforeCall(paths);
+
+  readonly putBack = (changes: readonly RunChange[]): Promise<RunChange[]> =>
+    this.tracker.putBack(changes);
+
+  readonly dueChecks = (): RunEvidence[] =>
+    dueEvidence(this.state).filter((one) => one.kind === 'run');
+
+  readonly amend = (contract: Contract, by: string): Promise<void> =>
+    this.append({ type: 'contract.amended', contract, by });
+
+  readonly propose = (evidence: RunEvidence): Promise<void> =>
+    this.append({ type: 'evidence.proposed', evidence });
+
+  readonly caveat = async (topic: string, text?: string): Promise<void> => {
+    if (this.state.caveats[topic] !== text)
+      await this.append({ type: 'caveat.noted', topic, text });
   };
 
   readonly mayRead = (path: string): boolean => mayRead(path, this);

@@ -1,13 +1,22 @@
+import type { Grant } from '../core/boundaries.ts';
 import type { Evidence, Finding } from '../core/contract.ts';
-import type { Entry } from '../core/events.ts';
+import type { Entry, Remembered } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import { Slot } from '../kernel/kernel.ts';
 import type { RunContext } from './context.ts';
 import type { Permission, Tool, Touch } from './tool.ts';
 
+/** What an approval would bring with it. */
+export interface Offer {
+  /** Its hosts and services stay open for the rest of the run. */
+  readonly grant?: Grant;
+  /** Without this, the approval can't be remembered. */
+  readonly always?: Remembered;
+}
+
 export type Ruling =
-  | { readonly decision: 'allow' }
-  | { readonly decision: 'ask'; readonly reason: string }
+  | { readonly decision: 'allow'; readonly grant?: Grant }
+  | ({ readonly decision: 'ask'; readonly reason: string } & Offer)
   | { readonly decision: 'deny'; readonly reason: string; readonly suggestion: string };
 
 /** One thing that a call is about to do. */
@@ -17,7 +26,10 @@ export interface Attempt extends Touch {
   readonly input: JsonObject;
 }
 
-/** Of all guards' rulings the strictest holds. A guard that throws denies. */
+/**
+ * Of all guards' rulings the strictest holds, and a guard that throws denies. Searches ask about
+ * each file that they find, and show only those that every guard allows at once, without a promise.
+ */
 export type Guard = (attempt: Attempt, run: RunContext) => Ruling | Promise<Ruling>;
 
 export interface EvidenceKind<Kind extends Evidence = Evidence> {
@@ -34,6 +46,15 @@ export type Audit = (run: RunContext) => Promise<string | undefined>;
 
 export type Hook = (run: RunContext) => void | Promise<void>;
 
+/** `call` is absent for a check. */
+export type WriteHook = (run: RunContext, call?: ClearedCall) => void | Promise<void>;
+
+export interface ClearedCall {
+  readonly touches: readonly Touch[];
+  /** A person allowed this very call. */
+  readonly approved: boolean;
+}
+
 export type Listener = (entry: Entry, run: RunContext) => void;
 
 export const TOOLS = new Slot<Tool>('tools');
@@ -42,5 +63,6 @@ export const EVIDENCE = new Slot<EvidenceKind>('evidence');
 export const AUDITS = new Slot<Audit>('audits');
 export const SYSTEM = new Slot<(run: RunContext) => string | Promise<string>>('system');
 export const BEFORE_ASK = new Slot<Hook>('beforeAsk');
-export const AFTER_WRITE = new Slot<Hook>('afterWrite');
+export const BEFORE_WRITE = new Slot<WriteHook>('beforeWrite');
+export const AFTER_WRITE = new Slot<WriteHook>('afterWrite');
 export const LISTENERS = new Slot<Listener>('listeners');

@@ -1,3 +1,4 @@
+import type { Grant } from '../core/boundaries.ts';
 import type { CallResult } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { ToolSpec } from '../core/messages.ts';
@@ -10,11 +11,15 @@ export interface Touch {
   readonly kind: 'read' | 'write' | 'exec' | 'send';
   /** An absolute path, a shell command or an address. */
   readonly target: string;
+  /** The file has other names, which a write would change too. */
+  readonly aliased?: boolean;
 }
 
 export interface CallContext extends RunContext {
   /** The call's id, which no other call of this run has. */
   readonly call: string;
+  /** What the guards, or a person, have opened to this call. */
+  readonly grant: Grant;
 }
 
 export type ToolOutput = string | Omit<CallResult, 'error'>;

@@ -1,6 +1,7 @@
 import { codeOf } from '../core/errors.ts';
 import type { Author } from '../core/events.ts';
 import type { Change, Tree } from '../core/ports.ts';
+import type { RunChange } from '../core/state.ts';
 import type { Run } from './run.ts';
 
 /** Milliseconds. A scan this quick is also taken before each command. */
@@ -51,6 +52,23 @@ export class Tracker {
 
   afterCheck(): Promise<void> {
     return this.#inTurn(() => this.#look('check'));
+  }
+
+  putBack(changes: readonly RunChange[]): Promise<RunChange[]> {
+    const failed: RunChange[] = [];
+    // Removals first, since a file may have taken a folder's place, or the reverse.
+    const inOrder = changes.toSorted(
+      (a, b) => Number(Boolean(a.before)) - Number(Boolean(b.before)),
+    );
+    const done = this.#inTurn(async () => {
+      for (const change of inOrder) {
+        await this.#run.workspace
+          .restore(change.path, change.before)
+          .catch(() => failed.push(change));
+      }
+      await this.#look('run');
+    });
+    return done.then(() => failed);
   }
 
   #isBehind(): boolean {

@@ -1,10 +1,10 @@
-import { type Evidence, type Finding, type Judge, judgeOf } from '../core/contract.ts';
+import { type Evidence, type Finding, type Judge, judgeOf, keyOf } from '../core/contract.ts';
 import { dueEvidence, groundOfFailure, standingFinding } from '../core/findings.ts';
 import { STOP_AT_FAILED_CLAIM } from '../core/habits.ts';
 import { CLAIM_WARNING, fromWaymark } from '../core/wording.ts';
 import { baselineReport, type Failed, failureReport, kindOf } from './briefing.ts';
 import type { Run } from './run.ts';
-import { AUDITS } from './slots.ts';
+import { AFTER_WRITE, AUDITS, BEFORE_WRITE } from './slots.ts';
 
 /** Runs the task's checks before the work, so that the verdict can say what the work changed. */
 export async function takeBaseline(run: Run): Promise<void> {
@@ -47,7 +47,10 @@ async function lookAtFiles(run: Run): Promise<void> {
 async function objectionOf(judge: Judge, run: Run): Promise<string | undefined> {
   const evidence = dueEvidence(run.state).filter((one) => judgeOf(one) === judge);
   const failed = await checkAll(evidence, 'claim', run);
-  return failed.length > 0 ? failureReport(failed) : undefined;
+  // A person who is asked whether a check may run can strike it from the contract.
+  const stillDue = new Set(dueEvidence(run.state).map(keyOf));
+  const standing = failed.filter((one) => stillDue.has(keyOf(one.evidence)));
+  return standing.length > 0 ? failureReport(standing) : undefined;
 }
 
 async function objectionOfAudits(run: Run): Promise<string | undefined> {
@@ -78,8 +81,13 @@ function reusableFinding(evidence: Evidence, run: Run): Finding | undefined {
 }
 
 async function check(evidence: Evidence, when: 'baseline' | 'claim', run: Run): Promise<Finding> {
+  const isCommand = evidence.kind === 'run';
+  // Before the work, a check runs only the user's own code, and may change what it likes.
+  const isWatched = isCommand && when === 'claim';
+  if (isWatched) for (const hook of run.slots.get(BEFORE_WRITE)) await hook(run);
   const finding = await kindOf(evidence, run.slots).check(evidence, run);
-  if (evidence.kind === 'run') await run.tracker.afterCheck();
+  if (isCommand) await run.tracker.afterCheck();
   await run.append({ type: 'evidence.checked', when, evidence, finding });
+  if (isWatched) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run);
   return finding;
 }

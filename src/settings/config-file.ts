@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import type { RunEvidence } from '../core/contract.ts';
 import type { JsonObject } from '../core/json.ts';
+import { parseRule } from '../machinery/rules.ts';
 import { fields, parseYaml } from '../machinery/yaml-file.ts';
 import { amount, boundaries, list, stop, text, version } from './shapes.ts';
 import { AUTONOMIES, COUNT, DURATION, TOKENS } from './values.ts';
@@ -19,6 +20,15 @@ const check = z.pipe(
   z.transform((value): unknown => (typeof value === 'object' ? value : { run: value })),
   fullCheck as z.ZodMiniType<RunEvidence>,
 );
+
+const rule = z
+  .string()
+  .check(
+    z.refine(
+      (value) => parseRule(value) !== undefined,
+      'takes rules such as bash, bash(git push*) or read(secrets/**).',
+    ),
+  );
 
 const modelOverrides = fields({
   baseUrl: z.optional(text),
@@ -46,6 +56,9 @@ const CONFIG_FILE = fields({
   fallback: z.optional(text),
   models: z.optional(z.record(z.string(), modelOverrides)),
   autonomy: z.optional(z.enum(AUTONOMIES)),
+  sandbox: z.optional(z.boolean()),
+  permissions: z.optional(fields({ allow: list(rule), ask: list(rule), deny: list(rule) })),
+  notify: z.optional(text),
   checks: list(check),
   boundaries,
   stop,

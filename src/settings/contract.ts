@@ -43,11 +43,13 @@ export function amend(contract: Contract, options: TaskOptions): Contract {
   );
   const evidence = new Map([...contract.evidence, ...checks].map((one) => [keyOf(one), one]));
   const protect = union(contract.boundaries.protect, texts(options.protect, '--protect'));
+  const network = union(contract.boundaries.network, texts(options.network, '--network'));
+  const services = union(contract.boundaries.services, texts(options.services, '--service'));
   return {
     ...contract,
     evidence: [...evidence.values()],
     constraints: union(contract.constraints, texts(options.constraints, '--constraint')),
-    boundaries: { ...contract.boundaries, protect },
+    boundaries: { ...contract.boundaries, protect, network, services },
     stop: limitsOf(options, contract.stop),
   };
 }
@@ -68,6 +70,7 @@ export function setupOf(
       parse(options.contextWindow, TOKENS, '--context-window') ?? ofModel.contextWindow,
     toolCalls: oneOf(options.toolCalls, ['native', 'text'], '--tool-calls') ?? ofModel.toolCalls,
     autonomy: oneOf(options.autonomy, AUTONOMIES, '--autonomy') ?? before.autonomy ?? 'guarded',
+    sandbox: options.sandbox ?? before.sandbox ?? true,
     trust: options.trust ?? before.trust ?? false,
   };
 }

@@ -14,6 +14,12 @@ export interface TaskOptions {
   readonly constraints?: readonly string[];
   /** Globs of files that the run may not change. */
   readonly protect?: readonly string[];
+  /** Hosts that commands may reach. */
+  readonly network?: readonly string[];
+  /** Ports and sockets of this machine that commands may reach. */
+  readonly services?: readonly string[];
+  /** False: commands run with all of the user's rights. */
+  readonly sandbox?: boolean;
   readonly autonomy?: Autonomy;
   readonly maxSteps?: number | string;
   /** Such as `20m`, or a number of seconds. */

@@ -48,6 +48,11 @@ export function mergeConfigs(user: Config, project: Config): Config {
     toolCalls: project.toolCalls ?? forModel.toolCalls,
     models: { ...user.models, ...project.models },
     checks: both(user.checks, project.checks),
+    permissions: {
+      allow: both(user.permissions?.allow, project.permissions?.allow),
+      ask: both(user.permissions?.ask, project.permissions?.ask),
+      deny: both(user.permissions?.deny, project.permissions?.deny),
+    },
     stop: { ...user.stop, ...project.stop },
     boundaries: {
       write: theirs.write ?? ours.write,

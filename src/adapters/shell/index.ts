@@ -23,6 +23,8 @@ export function openShell(options: ShellOptions): Shell {
     get name() {
       return program().name;
     },
+    confine: () => undefined,
+    sandbox: async () => undefined,
     busy: () => runner?.busy() ?? false,
     run: async (command) => (await loaded()).run(command),
     start: async (command) => (await loaded()).start(command),

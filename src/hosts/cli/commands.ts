@@ -14,6 +14,13 @@ const TASK_FLAGS: Flags = {
   check: { value: 'COMMAND', repeats: true, help: 'Evidence: a command that must exit 0' },
   constraint: { value: 'TEXT', repeats: true, help: 'A rule that the model must keep' },
   protect: { value: 'GLOB', repeats: true, help: 'Files that the run may not change' },
+  network: { value: 'HOST', repeats: true, help: 'A host that commands may reach' },
+  service: {
+    value: 'ADDRESS',
+    repeats: true,
+    help: 'A port or socket of this machine that commands may reach',
+  },
+  'no-sandbox': { help: 'Run commands with all of your rights' },
   'require-verified': { help: 'Exit 4 for an answer that nothing checked' },
   'no-baseline': { help: "Don't run the checks before the work" },
   autonomy: { value: 'LEVEL', help: 'step, guarded (the default) or auto' },
@@ -51,6 +58,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     flags: {
       answer: { value: 'TEXT', help: 'Answer the question that it waits on' },
       approve: { help: 'Approve what it waits on' },
+      always: { help: 'With --approve: allow the like in this workspace from now on' },
+      accept: { help: 'Add the checks that the model proposed to the contract' },
       deny: { help: 'Deny it; MESSAGE is the reason' },
       wait: { value: 'ID', help: 'Act only if this is still what the run waits for' },
       ...TASK_FLAGS,
@@ -72,8 +81,34 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: 'show RUN',
     summary: 'Show what a run did, and how it ended.',
     words: [1, 1],
-    flags: JSON_FLAG,
+    flags: {
+      markdown: { help: 'Print the receipt as Markdown, for a pull request' },
+      ...JSON_FLAG,
+    },
     load: async () => (await import('./commands/show.ts')).show,
+  },
+  undo: {
+    usage: 'undo RUN',
+    summary: 'Put back the files that a run changed, and keep your later work.',
+    words: [1, 1],
+    flags: {
+      step: { value: 'N', help: 'Go back to the end of this step, and not to the start' },
+      'dry-run': { help: 'Only say what would be put back' },
+      'skip-conflicts': { help: 'Leave the files that were edited since, and undo the rest' },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/undo.ts')).undo,
+  },
+  fork: {
+    usage: 'fork RUN [MESSAGE]',
+    summary: 'Branch a new run from a step of another. With a message, it goes on at once.',
+    words: [1, Number.POSITIVE_INFINITY],
+    flags: {
+      step: { value: 'N', help: 'The last step that the branch keeps (by default, all)' },
+      restore: { help: 'Also put the files back as they were at that step' },
+      ...TASK_FLAGS,
+    },
+    load: async () => (await import('./commands/fork.ts')).fork,
   },
   install: {
     usage: 'install PART',

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Plugin, RunContext, Touch } from '../../api.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import type { EditInput } from './edit.ts';
@@ -7,9 +8,21 @@ import type { WriteInput } from './write.ts';
 const STRING = { type: 'string' };
 
 function touchesPath(kind: Touch['kind']) {
-  return ({ path }: { path: string }, { cwd }: RunContext): Touch[] => [
-    { kind, target: resolvePath(cwd, path) },
-  ];
+  return ({ path }: { path: string }, { cwd }: RunContext): Touch[] => {
+    const target = resolvePath(cwd, path);
+    return [
+      kind === 'write' && hasHardLinks(target) ? { kind, target, aliased: true } : { kind, target },
+    ];
+  };
+}
+
+function hasHardLinks(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.nlink > 1;
+  } catch {
+    return false;
+  }
 }
 
 export const files: Plugin = (host) => {

@@ -9,6 +9,8 @@ export function resume(given: Arguments): Promise<number> {
     message: words.join(' '),
     answer: given.one('answer'),
     approve: given.has('approve'),
+    always: given.has('always'),
+    accept: given.has('accept'),
     deny: given.has('deny'),
     wait: given.one('wait'),
   };

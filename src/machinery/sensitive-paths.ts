@@ -1,0 +1,47 @@
+/** The places that the guard, the sandbox and trust all treat specially. Each may be a folder. */
+
+/** From the workspace's root: what can run code or widen rights, and so needs the user's trust. */
+export const TRUSTED_PATHS = [
+  '.agents/waymark.yaml',
+  '.agents/waymark.yml',
+  '.agents/plugins',
+  '.agents/tools',
+  '.mcp.json',
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+];
+
+/** From a repository's git folder: what makes git run a program, later and outside any sandbox. */
+export const GIT_CONTROL_PATHS = ['hooks', 'config', 'config.worktree'];
+
+/** From the user's home. */
+export const CREDENTIAL_PATHS = [
+  '.ssh',
+  '.gnupg',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.docker',
+  '.netrc',
+  '.pgpass',
+  '.pypirc',
+  '.git-credentials',
+  '.vault-token',
+  '.password-store',
+  '.terraform.d',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.cache/huggingface/token',
+  '.config/gcloud',
+  '.config/gh',
+  '.config/glab-cli',
+  '.config/git/credentials',
+  '.config/op',
+  '.config/google-chrome',
+  '.config/chromium',
+  '.mozilla',
+  '.local/share/keyrings',
+  '.claude/.credentials.json',
+  '.codex/auth.json',
+  'Library/Keychains',
+];

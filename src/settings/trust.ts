@@ -1,0 +1,110 @@
+/** Whatever in a project runs code or widens rights is inert until the user trusts it. */
+
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { DEFAULT_LIMITS, type Limits } from '../core/contract.ts';
+import { canonical } from '../core/digest.ts';
+import { InputError } from '../core/errors.ts';
+import { isInside, resolvePath } from '../machinery/paths.ts';
+import { TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
+import type { Config } from './config-file.ts';
+import { readRecord, updateRecord } from './project-record.ts';
+import { AUTONOMIES } from './values.ts';
+
+const MOST_FILES = 2000;
+const MOST_BYTES = 16 * 1024 * 1024;
+
+export type Trust =
+  | { readonly is: 'given' | 'absent' }
+  | { readonly is: 'ended'; readonly changed: readonly string[] };
+
+export function trustIn(home: string, workspace: string): Trust {
+  const { trusted } = readRecord(home, workspace);
+  if (!trusted) return { is: 'absent' };
+  const now = filesNeedingTrust(workspace);
+  const changed = Object.keys({ ...trusted, ...now }).filter((path) => trusted[path] !== now[path]);
+  return changed.length === 0 ? { is: 'given' } : { is: 'ended', changed };
+}
+
+/** Trusts the files as they are now, and returns their paths. */
+export function giveTrust(home: string, workspace: string): string[] {
+  const trusted = filesNeedingTrust(workspace);
+  updateRecord(home, workspace, () => ({ trusted }));
+  return Object.keys(trusted);
+}
+
+export function revokeTrust(home: string, workspace: string): void {
+  updateRecord(home, workspace, () => ({ trusted: undefined }));
+}
+
+/** Whole contents and not hashes: they are small, and no hash has to load at each start. */
+function filesNeedingTrust(workspace: string): Record<string, string> {
+  const files: Record<string, string> = {};
+  const queue = [...TRUSTED_PATHS];
+  let bytes = 0;
+  for (const path of queue) {
+    const stats = statSync(join(workspace, path), { throwIfNoEntry: false });
+    bytes += stats?.isFile() ? stats.size : 0;
+    if (queue.length > MOST_FILES || bytes > MOST_BYTES) {
+      throw new InputError(
+        `The files that need trust, ${path} among them, pass the limit of 2,000 files or 16 MB.`,
+      );
+    }
+    if (stats?.isFile()) files[path] = readFileSync(join(workspace, path), 'base64');
+    if (!stats?.isDirectory()) continue;
+    const names = readdirSync(join(workspace, path)).filter(
+      (name) => !/^(node_modules|__pycache__)$/.test(name),
+    );
+    queue.push(...names.toSorted().map((name) => `${path}/${name}`));
+  }
+  return files;
+}
+
+/** The part of a project's config that only restricts, and the keys of what that leaves out. */
+export function restrictionsOf(
+  project: Config,
+  user: Config,
+  place: { workspace: string; cwd: string },
+): { config: Config; leftOut: string[] } {
+  const { version, model, contextWindow, toolCalls, boundaries, permissions, autonomy } = project;
+  const isWithin = (glob: string): boolean =>
+    !/[{\\]|[*?[].*\.\./.test(glob) && isInside(place.workspace, resolvePath(place.cwd, glob));
+  const isStricter =
+    autonomy && AUTONOMIES.indexOf(autonomy) <= AUTONOMIES.indexOf(user.autonomy ?? 'guarded');
+
+  // Listed by what stays, so that a key added later needs trust until someone decides otherwise.
+  const config: Config = {
+    version,
+    model: model?.startsWith('local/') ? undefined : model,
+    contextWindow,
+    toolCalls,
+    autonomy: isStricter ? autonomy : undefined,
+    sandbox: project.sandbox === true ? true : undefined,
+    stop: lowerLimits(project.stop, { ...DEFAULT_LIMITS, ...user.stop }),
+    permissions: { ask: permissions?.ask, deny: permissions?.deny },
+    boundaries: {
+      protect: boundaries?.protect?.filter((glob) => !glob.startsWith('!')),
+      write: user.boundaries?.write ? undefined : boundaries?.write?.filter(isWithin),
+    },
+  };
+  return {
+    config: JSON.parse(JSON.stringify(config)) as Config,
+    leftOut: differences(project, config),
+  };
+}
+
+function lowerLimits(wanted: Partial<Limits> = {}, ceiling: Limits): Partial<Limits> {
+  return Object.fromEntries(
+    Object.entries(wanted).filter(([key, value]) => value <= ceiling[key as keyof Limits]),
+  );
+}
+
+function differences(whole: object, kept: object, prefix = ''): string[] {
+  return Object.entries(whole).flatMap(([key, value]: [string, unknown]) => {
+    const keptValue = (kept as Record<string, unknown>)[key];
+    if (['boundaries', 'permissions', 'stop'].includes(key))
+      return differences(value as object, keptValue as object, `${key}.`);
+    const isEmpty = Array.isArray(value) && value.length === 0;
+    return isEmpty || canonical(value) === canonical(keptValue) ? [] : [prefix + key];
+  });
+}
