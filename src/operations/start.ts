@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { findModel, outputsFolder, type Parts } from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
@@ -87,7 +87,8 @@ async function openingNote(contract: Contract, { cwd }: Place, parts: Parts): Pr
   const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
     .toISOString()
     .slice(0, 10);
-  const facts = `Folder: ${cwd} (${process.platform}, ${parts.shell.name}). Today: ${today}.`;
+  // Without the closing separator, a small model takes the folder for the file to write.
+  const facts = `Folder: ${join(cwd, sep)} (${process.platform}, ${parts.shell.name}). Today: ${today}.`;
   const briefing = await briefingOf(contract, cwd, parts.kernel.slots());
   return {
     type: 'note.added',

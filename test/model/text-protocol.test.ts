@@ -93,5 +93,6 @@ test.each(FORMATS)('drives a loop over %s with a stable prefix', async (format) 
   expect(first.system).toContain('## read\nReads a file.');
   expect(second.messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'user']);
   expect(second.messages[1].text).toBe(script[0].replaceAll('"path": "a"', '"path":"a"'));
+  expect(second.messages[2].text).toMatch(/<\/tool_result>\nGiven this result, [^\n]+$/);
   expect(third.raw.startsWith(second.raw.slice(0, -2))).toBe(true);
 });

@@ -26,6 +26,10 @@ To call a tool, write its name and arguments as JSON, exactly like this, and end
 The result arrives in the next message. Never write a result yourself.
 A reply without a call is your final answer. These are the tools:`;
 
+/** After bare results, a small model copies an earlier message instead of answering. */
+const AFTER_RESULTS =
+  'Given this result, what is your answer to my request? If you need more, call a tool.';
+
 /** Where a call may begin. */
 const MAYBE_CALL = /[<{[`]/;
 
@@ -102,7 +106,7 @@ function writeResults(results: readonly ToolMessage[]): UserMessage {
     return `${opening}\n${text.replaceAll('</tool_result>', '<\\/tool_result>')}\n</tool_result>`;
   });
   const images = results.flatMap((result) => result.images ?? []);
-  return { role: 'user', text: blocks.join('\n'), images };
+  return { role: 'user', text: [...blocks, AFTER_RESULTS].join('\n'), images };
 }
 
 function withCalls(reply: Reply, tools: readonly ToolSpec[]): Reply {
