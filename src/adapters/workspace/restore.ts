@@ -11,6 +11,7 @@ import {
 import { dirname, isAbsolute } from 'node:path';
 import { WorkspaceError } from './errors.ts';
 import { child, inspect, isGitName, native, readFolder, slashed } from './paths.ts';
+import { digest } from './store.ts';
 import { LINK } from './versions.ts';
 
 export interface Kept {
@@ -38,9 +39,11 @@ export function putFile(root: string, path: string, { kind, content }: Kept): vo
     throw refusal(path, 'a folder with files in it is in its place. Move that away first');
   }
 
-  const name = `.waymark-restore-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  // Always the same name, so that a second attempt clears away what a killed one left.
+  const name = `.waymark-restore-${digest(path).slice(0, 16)}`;
   const draft = native(child(dirname(target), name));
   try {
+    rmSync(draft, { force: true });
     if (kind === LINK) symlinkSync(Buffer.from(content), draft);
     else {
       writeFileSync(draft, content, { flag: 'wx', mode: 0o600 });

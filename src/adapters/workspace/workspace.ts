@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Change, Tree, Version, Workspace } from '../../core/ports.ts';
+import { startPulse } from '../../machinery/pulse.ts';
 import { Database, explain } from './database.ts';
 import { gone, WorkspaceError } from './errors.ts';
 import {
@@ -38,6 +39,7 @@ export async function loadWorkspace(options: WorkspaceOptions): Promise<Workspac
   };
   const database = await explained(() => Database.open(file));
   const store = new Store(database);
+  const stopPulse = startPulse(options.home, options.root);
   let snapshots: Snapshots | undefined;
   let refusal: { error: unknown; until: number } | undefined;
 
@@ -116,6 +118,7 @@ export async function loadWorkspace(options: WorkspaceOptions): Promise<Workspac
     } catch (error) {
       onNotice?.(messageOf(explain(error, file)));
     } finally {
+      stopPulse();
       database.close();
     }
   }

@@ -1,5 +1,48 @@
+import { InputError } from '../../../core/errors.ts';
+import { count } from '../../../core/limits.ts';
+import { type ForkReport, forkRun } from '../../../operations/fork.ts';
+import { resumeRun } from '../../../operations/resume.ts';
 import type { Arguments } from '../command.ts';
+import { Console } from '../console.ts';
+import { follow, taskOptions } from '../headless.ts';
+import { print, printJson, tell } from '../output.ts';
+import { describeUndo } from './undo.ts';
 
-export async function fork(_given: Arguments): Promise<number> {
-  throw new Error('Not built yet.');
+export async function fork(given: Arguments): Promise<number> {
+  const [name = '', ...words] = given.words;
+  const message = words.join(' ').trim();
+  const resumeWith = taskOptions(given);
+  const hasFlags = Object.values(resumeWith)
+    .flat()
+    .some((value) => value !== undefined);
+  if (hasFlags && message === '') {
+    throw new InputError(
+      'Flags for the task need a message. Add one, or fork first and give them to: waymark resume',
+    );
+  }
+
+  const options = { step: given.one('step'), restore: given.has('restore'), resumeWith };
+  const report = await forkRun(name, options, new Console());
+  const { run } = report;
+  if (run !== null && message !== '') {
+    tell(describe(report));
+    return follow(given, (caller) => resumeRun(run, { ...resumeWith, message }, caller));
+  }
+
+  if (given.has('json')) printJson(report);
+  else if (run === null) print(describe(report));
+  else print(`${describe(report)}\nTo go on: waymark resume ${run} "what to do next"`);
+  return run === null ? 4 : 0;
+}
+
+function describe({ run, from, step, differing, restore }: ForkReport): string {
+  const lines = [
+    run === null ? 'No run was made.' : `Run ${run} is a fork of ${from} after step ${step}.`,
+  ];
+  if (restore?.status === 'refused') lines.push(describeUndo(restore));
+  else if (restore) lines.push(...describeUndo(restore).split('\n').slice(1));
+  if (differing.length > 0) {
+    lines.push(`The model is told of ${count(differing.length, 'file')} changed since that step.`);
+  }
+  return lines.join('\n');
 }
