@@ -1,0 +1,94 @@
+/** Removes old outputs, and what ended processes and earlier versions left in Waymark's home. */
+
+import { type Dirent, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openStore } from '../compose.ts';
+import type { Store } from '../core/ports.ts';
+import { pulsesFolder } from '../machinery/pulse.ts';
+
+/** Bytes. */
+const OUTPUTS_BUDGET = 1024 ** 3;
+
+/** The least that a file or folder takes on a disk. */
+const BLOCK = 4096;
+
+/** Milliseconds. A run writes its first output just before it takes its lock. */
+const FRESH = 60_000;
+const STALE = 30 * 24 * 60 * 60_000;
+
+export async function sweepHome(
+  home: string,
+  mark: string,
+  budget = OUTPUTS_BUDGET,
+): Promise<void> {
+  // First, so that processes which end together don't all sweep.
+  writeFileSync(mark, '', { mode: 0o600 });
+  const store = openStore(home);
+  try {
+    await pruneOutputs(join(home, 'outputs'), budget, store);
+    await dropDeadLocks(join(home, 'locks'), store);
+  } finally {
+    await store.close();
+  }
+  dropStaleFiles(join(home, 'cache', 'compiled'));
+  dropStaleFiles(pulsesFolder(home));
+}
+
+/** Keeps the newest runs' outputs that fit. The older ones go without being measured. */
+async function pruneOutputs(folder: string, budget: number, store: Store): Promise<void> {
+  const newestFirst = entriesOf(folder)
+    .map(({ name }) => ({ run: name, age: ageOf(join(folder, name)) }))
+    .sort((a, b) => a.age - b.age);
+  let total = 0;
+  for (const { run, age } of newestFirst) {
+    if (total <= budget) total += sizeOf(join(folder, run));
+    if (total > budget && age > FRESH && !(await store.isHeld(run))) remove(join(folder, run));
+  }
+}
+
+/** A lock's file goes when the lock is released, which is the one safe way to remove it. */
+async function dropDeadLocks(folder: string, store: Store): Promise<void> {
+  for (const { name } of entriesOf(folder)) {
+    if (ageOf(join(folder, name)) < FRESH) continue;
+    try {
+      if (!(await store.isHeld(name))) await (await store.hold(name)).release();
+    } catch {
+      // Its run was resumed this instant, or it is no lock.
+    }
+  }
+}
+
+function dropStaleFiles(folder: string): void {
+  for (const entry of entriesOf(folder)) {
+    const path = join(folder, entry.name);
+    const isStale = ageOf(path) > STALE;
+    if (entry.isDirectory()) dropStaleFiles(path);
+    if (isStale && (!entry.isDirectory() || entriesOf(path).length === 0)) remove(path);
+  }
+}
+
+function sizeOf(path: string): number {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return Math.max(stats?.size ?? 0, BLOCK);
+  return entriesOf(path).reduce((sum, { name }) => sum + sizeOf(join(path, name)), BLOCK);
+}
+
+function ageOf(path: string): number {
+  return Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function remove(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    // One that can't be removed must not shield the others.
+  }
+}
