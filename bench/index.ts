@@ -2,13 +2,14 @@
 
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { LARGE_ROWS } from './large.ts';
 import { MEMORY_ROWS } from './memory.ts';
 import { HEADING, lineFor, type Outcome, outcomeOf } from './report.ts';
 import { SIZE_ROW } from './size.ts';
 import { START_ROWS, TOKEN_ROWS } from './start.ts';
 import { STEP_ROWS } from './steps.ts';
 
-const ROWS = [...START_ROWS, ...STEP_ROWS, ...MEMORY_ROWS, ...TOKEN_ROWS, SIZE_ROW];
+const ROWS = [...START_ROWS, ...STEP_ROWS, ...MEMORY_ROWS, ...TOKEN_ROWS, SIZE_ROW, ...LARGE_ROWS];
 
 const USAGE = `Usage: npm run bench -- [PART OF A ROW'S NAME]... [--rounds N] [--json]
 Rows:\n${ROWS.map(({ name }) => `  ${name}`).join('\n')}`;
@@ -22,7 +23,7 @@ function readArguments() {
   const unknown = filters.find((filter) => !ROWS.some(({ name }) => name.includes(filter)));
   if (unknown) throw new Error(`No row's name contains "${unknown}".`);
   const isChosen = (name: string) => filters.some((filter) => name.includes(filter));
-  const rows = filters.length > 0 ? ROWS.filter(({ name }) => isChosen(name)) : ROWS;
+  const rows = ROWS.filter(({ name, isSlow }) => (filters.length > 0 ? isChosen(name) : !isSlow));
   return { rows, json: values.json, rounds: Number(values.rounds) };
 }
 

@@ -23,7 +23,7 @@ function line(name: string, cells: readonly string[], note: string): string {
   return `${name.padEnd(30)}${cells.map((cell) => cell.padStart(12)).join('')}  ${note}`.trimEnd();
 }
 
-export const HEADING = line('', ['Waymark', 'node -e 0', 'ratio', 'at most'], '');
+export const HEADING = line('', ['Waymark', 'base', 'ratio', 'at most'], '');
 
 export function lineFor(outcome: Outcome): string {
   const { name, unit, value, base, ratio, target, status, reason } = outcome;

@@ -6,6 +6,8 @@ export interface Row {
   readonly target?: number;
   /** Why it can't be measured here, if so. */
   readonly skip?: string;
+  /** Measured only when it is asked for by name. */
+  readonly isSlow?: boolean;
   measure(rounds: number): Promise<Figure>;
 }
 

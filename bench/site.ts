@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { scriptedServer } from '../test/support/scripted-server/index.ts';
 
 export const ROOT = resolve(import.meta.dirname, '..');
@@ -24,6 +25,8 @@ export interface Scenario {
   readonly flags?: readonly string[];
   /** The calls that the model makes, one a step, before it answers. */
   readonly calls?: readonly { name: string; arguments: object }[];
+  /** Milliseconds that the model takes for each reply. */
+  readonly thinking?: number;
 }
 
 export interface Request {
@@ -45,6 +48,8 @@ export interface Launch {
 export interface Site {
   waymark(): Launch;
   bareNode(): Launch;
+  /** Milliseconds that `git status` takes. */
+  timeGitStatus(): number;
 }
 
 export async function inScratch<Value>(work: (folder: string) => Promise<Value>): Promise<Value> {
@@ -58,7 +63,7 @@ export async function inScratch<Value>(work: (folder: string) => Promise<Value>)
 
 /** Lends a site whose home has been used once. */
 export function atSite<Value>(
-  { model = MODELS.chat, files = {}, flags = [], calls = [] }: Scenario,
+  { model = MODELS.chat, files = {}, flags = [], calls = [], thinking }: Scenario,
   work: (site: Site) => Promise<Value>,
 ): Promise<Value> {
   return inScratch(async (folder) => {
@@ -68,7 +73,10 @@ export function atSite<Value>(
     createRepository(cwd, { 'README.md': '# A project\n', ...files }, env);
 
     const replies = [...calls.map((call) => ({ calls: [call] })), 'Done.'];
-    const server = await scriptedServer((_, index) => replies[index % replies.length]);
+    const server = await scriptedServer(async (_, index) => {
+      if (thinking) await setTimeout(thinking);
+      return replies[index % replies.length];
+    });
     const command = [join(ROOT, 'bin', 'waymark.cjs'), 'run', 'What is in this project?'];
     const args = [...command, '--model', model, '--base-url', server.url, ...flags];
     const launch = (words: string[]): Launch => {
@@ -82,9 +90,19 @@ export function atSite<Value>(
       return { pid: child.pid ?? 0, at, done };
     };
 
+    const timeGitStatus = (): number => {
+      const at = performance.now();
+      execFileSync('git', ['status', '--porcelain'], { cwd, env });
+      return performance.now() - at;
+    };
+
     try {
       await launch(args).done;
-      return await work({ waymark: () => launch(args), bareNode: () => launch(['-e', '0']) });
+      return await work({
+        waymark: () => launch(args),
+        bareNode: () => launch(['-e', '0']),
+        timeGitStatus,
+      });
     } finally {
       await server.close();
     }
@@ -103,7 +121,8 @@ function createRepository(cwd: string, files: Record<string, string>, env: NodeJ
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), content);
   }
-  const commit = '-c user.name=bench -c user.email=bench@example.invalid commit -qm start';
+  const commit =
+    '-c gc.auto=0 -c user.name=bench -c user.email=bench@example.invalid commit -qm start';
   for (const words of ['init -q', 'add .', commit]) {
     execFileSync('git', words.split(' '), { cwd, env, stdio: 'pipe' });
   }
