@@ -45,3 +45,20 @@ export const CREDENTIAL_PATHS = [
   '.codex/auth.json',
   'Library/Keychains',
 ];
+
+/** From the user's home: settings that builds need, which may hold a token among them. */
+export const SETTINGS_WITH_TOKENS = [
+  '.npmrc',
+  '.yarnrc',
+  '.yarnrc.yml',
+  '.bunfig.toml',
+  '.gitconfig',
+  '.cargo/config.toml',
+  '.config/git/config',
+  '.config/pip/pip.conf',
+  '.config/pnpm/rc',
+  '.config/uv/uv.toml',
+  '.gradle/gradle.properties',
+  '.m2/settings.xml',
+  '.pip/pip.conf',
+];

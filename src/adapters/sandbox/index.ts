@@ -1,17 +1,39 @@
-import type { Layout } from '../../core/events.ts';
 import type { Shell } from '../../core/ports.ts';
-import { openShell, type ShellOptions } from '../shell/index.ts';
+import { openShell } from '../shell/index.ts';
+import type { Confinement } from './confinement.ts';
+import type { Limits, SandboxOptions } from './options.ts';
 
-export interface SandboxOptions {
-  readonly shell: ShellOptions;
-  readonly layout: Layout;
-  readonly enabled: boolean;
-  /** Globs from the workspace's root that commands may not read, and may not change. */
-  readonly hidden: readonly string[];
-  readonly readOnly: readonly string[];
-  readonly notice: (text: string) => void;
-}
+export type { SandboxOptions } from './options.ts';
 
+/** A shell whose commands are confined. It loads and starts nothing until one needs it. */
 export function openSandbox(options: SandboxOptions): Shell {
-  return openShell(options.shell);
+  let limits: Limits = { protect: [], network: [], services: [] };
+  let loading: Promise<Confinement> | undefined;
+
+  const load = async (): Promise<Confinement> => {
+    const { Confinement } = await import('./confinement.ts');
+    return new Confinement(options, () => limits);
+  };
+  const loaded = (): Promise<Confinement> => (loading ??= load());
+  const shell = openShell({
+    ...options.shell,
+    wrap: async (launch, command) => (await loaded()).wrap(launch, command),
+  });
+
+  return {
+    get name() {
+      return shell.name;
+    },
+    confine: (boundaries) => {
+      limits = boundaries;
+    },
+    sandbox: async () => (options.enabled ? (await loaded()).sandbox() : undefined),
+    busy: () => shell.busy(),
+    run: (command) => shell.run(command),
+    start: (command) => shell.start(command),
+    close: async () => {
+      await shell.close();
+      await (await loading)?.close();
+    },
+  };
 }

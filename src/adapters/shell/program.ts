@@ -46,7 +46,7 @@ function findOnWindows(env: Environment, canRun: (path: string) => boolean): Pro
   return { name: 'powershell', path: modern ?? builtIn };
 }
 
-function isExecutable(path: string): boolean {
+export function isExecutable(path: string): boolean {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);

@@ -1,8 +1,10 @@
+import { closeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, Ended, Job } from '../../core/ports.ts';
+import { lastChars } from '../../machinery/clip.ts';
 import { Capture } from './capture.ts';
 import { assertRunnable, environmentOf, invocationOf } from './invocation.ts';
-import type { Environment, ShellOptions } from './options.ts';
+import type { Environment, Launch, Script, ShellOptions } from './options.ts';
 import type { Sink } from './pipe.ts';
 import type { Program } from './program.ts';
 import { type Started, Supervisor } from './supervisor.ts';
@@ -14,7 +16,7 @@ const PROGRESS_CHARS = 2_000;
 const KILLED = 137;
 const LAST_WAIT = 1_000;
 
-type Script = Pick<Command, 'script' | 'cwd' | 'env'>;
+type Launched = Started & { readonly launch: Launch };
 
 /** Runs commands and jobs, and collects what they print. */
 export class Runner {
@@ -46,8 +48,15 @@ export class Runner {
     await shell.pipe.flush();
     feed.stop();
     const captured = capture.finish();
-    if (inTime === undefined) signal.throwIfAborted();
-    return { exitCode, timedOut: inTime === undefined, ...captured };
+    const remarks = shell.launch.finish?.({ exitCode, output: captured.output }) ?? '';
+    if (inTime === undefined && signal.aborted) {
+      onOutput?.(lastChars(captured.output, PROGRESS_CHARS));
+      throw signal.reason;
+    }
+    const output = remarks
+      ? `${captured.output.replace(/[^\n]$/, '$&\n')}${remarks}`
+      : captured.output;
+    return { ...captured, exitCode, timedOut: inTime === undefined, output };
   }
 
   async start(command: Script): Promise<Job> {
@@ -63,11 +72,13 @@ export class Runner {
 
     const job = endOfJob(shell).then((exitCode) => {
       feed.stop();
-      capture.finish(`[The job ended with exit code ${exitCode}.]\n`);
+      const output = capture.latest(PROGRESS_CHARS);
+      const remarks = shell.launch.finish?.({ exitCode, output }) ?? '';
+      capture.finish(`${remarks}[The job ended with exit code ${exitCode}.]\n`);
       this.#jobs.delete(job);
     });
     this.#jobs.add(job);
-    return { pid: shell.pid, file };
+    return { pid: (await shell.launch.pid?.()) ?? shell.pid, file };
   }
 
   busy(): boolean {
@@ -80,13 +91,20 @@ export class Runner {
     await within(LAST_WAIT, Promise.all(this.#jobs));
   }
 
-  async #launch(command: Script, sink: Sink): Promise<Started> {
+  async #launch(command: Script, sink: Sink): Promise<Launched> {
     assertRunnable(command);
     const { argv, input } = invocationOf(this.#program, command.script);
     const plain = { argv, cwd: command.cwd, env: { ...this.#env, ...command.env } };
-    const launch = (await this.#options.wrap?.(plain)) ?? plain;
-    if (this.#closed) throw new Error('The run ended before the command could start.');
-    return this.#supervisor.start(launch, input, sink);
+    const launch: Launch = (await this.#options.wrap?.(plain, command)) ?? plain;
+    try {
+      if (this.#closed) throw new Error('The run ended before the command could start.');
+      return { ...(await this.#supervisor.start(launch, input, sink)), launch };
+    } catch (error) {
+      launch.finish?.();
+      throw error;
+    } finally {
+      for (const file of launch.files ?? []) closeSync(file);
+    }
   }
 
   /** The id keeps a resumed run from reusing a name that its history holds. */

@@ -102,7 +102,7 @@ export class Supervisor {
 }
 
 function spawnShell(
-  { argv, cwd, env }: Launch,
+  { argv, cwd, env, files = [] }: Launch,
   input: string | undefined,
   pipe: Pipe,
 ): ChildProcess {
@@ -110,7 +110,7 @@ function spawnShell(
   const child = spawn(program, args, {
     cwd,
     env,
-    stdio: [input === undefined ? 'ignore' : 'pipe', pipe.stdio, pipe.stdio],
+    stdio: [input === undefined ? 'ignore' : 'pipe', pipe.stdio, pipe.stdio, ...files],
     // A new session has no terminal to prompt on, and is one group to signal.
     detached: process.platform !== 'win32',
     windowsHide: true,

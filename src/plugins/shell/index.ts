@@ -21,6 +21,12 @@ export const shell: Plugin = (host) => {
           type: 'boolean',
           description: 'For servers: returns at once with a log file',
         },
+        network: {
+          type: 'array',
+          items: { type: 'string' },
+          description: 'Hosts or host:port to ask for',
+        },
+        unsandboxed: { type: 'boolean' },
       },
       required: ['command'],
     },
@@ -44,6 +50,7 @@ async function runCommand(input: Input, context: CallContext): Promise<string> {
     cwd: context.cwd,
     timeout: seconds * 1000,
     signal: context.signal,
+    grant: context.grant,
     onOutput: (text) => context.show({ type: 'output', text }),
   });
 
@@ -62,7 +69,8 @@ async function runCommand(input: Input, context: CallContext): Promise<string> {
 }
 
 async function startJob({ command }: Input, context: CallContext): Promise<string> {
-  const { pid, file } = await context.shell.start({ script: command, cwd: context.cwd });
+  const { cwd, grant } = context;
+  const { pid, file } = await context.shell.start({ script: command, cwd, grant });
   return `Started with pid ${pid}, until you kill it or the run ends. Its output goes to ${file}`;
 }
 

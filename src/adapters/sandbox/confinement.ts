@@ -1,0 +1,73 @@
+import { messageOf } from '../../core/errors.ts';
+import type { Sandbox } from '../../core/ports.ts';
+import type { Launch, Outcome, Script } from '../shell/options.ts';
+import { AccessRules } from './access.ts';
+import { openBubblewrap } from './bubblewrap.ts';
+import { explainBlocks, explainWithheld } from './explain.ts';
+import { Gate } from './gate.ts';
+import { type Backend, type Limits, NoSandbox, type SandboxOptions } from './options.ts';
+
+/** Puts each command in the system's sandbox, and says afterwards what that blocked. */
+export class Confinement {
+  readonly #options: SandboxOptions;
+  readonly #limits: () => Limits;
+  readonly #rules: AccessRules;
+  readonly #gate: Gate;
+  #backend: Promise<Backend | undefined> | undefined;
+
+  constructor(options: SandboxOptions, limits: () => Limits) {
+    this.#options = options;
+    this.#limits = limits;
+    this.#rules = new AccessRules(options);
+    this.#gate = new Gate(limits, options.shell.env);
+  }
+
+  async sandbox(): Promise<Sandbox | undefined> {
+    const backend = await this.#opened();
+    return backend && { name: backend.name, mounts: backend.mounts };
+  }
+
+  async wrap(launch: Launch, command: Script): Promise<Launch> {
+    const withheld = (ended?: Outcome): string =>
+      ended ? explainWithheld(command.script, ended, this.#options.shell, launch.env) : '';
+    const backend = command.grant?.unconfined ? undefined : await this.#opened();
+    if (!backend) return { ...launch, finish: withheld };
+
+    const access = this.#rules.under(this.#limits());
+    const pass = this.#gate.admit(command.grant);
+    try {
+      const wrapped = await backend.wrap(launch, command, access);
+      const finish = (ended?: Outcome): string => {
+        const refused = pass.end();
+        const remarks = wrapped.finish?.(ended) ?? '';
+        if (!ended) return '';
+        const scene = { ...ended, ...command, refused, access, gate: this.#gate };
+        return explainBlocks(scene) + remarks + withheld(ended);
+      };
+      return { ...wrapped, finish };
+    } catch (error) {
+      pass.end();
+      throw error;
+    }
+  }
+
+  /** A later command opens it again. */
+  async close(): Promise<void> {
+    await (await this.#backend)?.close();
+    this.#gate.close();
+  }
+
+  #opened(): Promise<Backend | undefined> {
+    if (!this.#options.enabled) return Promise.resolve(undefined);
+    this.#backend ??= this.#open().catch((error: unknown) => {
+      this.#options.notice(`Commands run without a sandbox. ${messageOf(error)}`);
+      return undefined;
+    });
+    return this.#backend;
+  }
+
+  async #open(): Promise<Backend> {
+    if (process.platform === 'linux') return openBubblewrap(this.#options, this.#gate);
+    throw new NoSandbox('This system has none. On Windows, run Waymark in WSL 2.');
+  }
+}

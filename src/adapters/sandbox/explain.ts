@@ -1,0 +1,106 @@
+/** What the reader of a command's output is told about the sandbox. */
+
+import { displayPath } from '../../machinery/paths.ts';
+import type { Environment, Outcome, ShellOptions } from '../shell/options.ts';
+import type { Access } from './access.ts';
+import { existing, statOf, textOf } from './disk.ts';
+import type { Gate } from './gate.ts';
+import { type Address, isLoopback, nameOf } from './hosts.ts';
+
+const READ_ONLY = /read-only file ?system|EROFS/i;
+const BUSY = /resource busy|EBUSY/i;
+const NOT_PERMITTED = /operation not permitted|EPERM/i;
+const UNREADABLE = /permission denied|not permitted|no such file|EACCES|ENOENT/i;
+const NO_ROUTE =
+  /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not (resolve|translate) host/i;
+const NO_CONNECTION = /refused|(n[o']t|failed to|unable to) connect|connection.* failed/i;
+const SOCKET_PATH = /\/[\w./@-]+/g;
+
+export interface Scene extends Outcome {
+  readonly script: string;
+  readonly cwd: string;
+  readonly refused: readonly Address[];
+  readonly access: Access;
+  readonly gate: Gate;
+}
+
+export function explainBlocks(scene: Scene): string {
+  const remarks = [hosts(scene), services(scene), writing(scene), reading(scene)];
+  return remarks.map((remark) => (remark ? `[Sandbox: ${remark}]\n` : '')).join('');
+}
+
+/** Only of a variable that the script uses, or that a failure names. */
+export function explainWithheld(
+  script: string,
+  { exitCode, output }: Outcome,
+  { env, secrets }: ShellOptions,
+  given: Environment,
+): string {
+  const words = new Set(`${script} ${exitCode === 0 ? '' : output}`.match(/\w+/g));
+  const names = Object.keys(env).filter(
+    (name) => words.has(name) && given[name] === undefined && secrets.isSecret(name),
+  );
+  if (names.length === 0) return '';
+  return `[Withheld as secret: ${names.join(', ')}. The user can grant that in boundaries.env.]\n`;
+}
+
+function hosts({ refused, exitCode, output }: Scene): string | undefined {
+  const names = refused.filter(({ host }) => !isLoopback(host)).map(nameOf);
+  if (names.length > 0) return blocked([...new Set(names)], '--network', 'network');
+  if (exitCode === 0 || !NO_ROUTE.test(output)) return undefined;
+  return "only allowed hosts can be reached, and only through $HTTPS_PROXY. Ask with bash's `network`, or `unsandboxed` if the program takes no proxy. The user can allow one with --network HOST or boundaries.network.";
+}
+
+function services({ refused, script, output, gate }: Scene): string | undefined {
+  const names = refused.filter(({ host }) => isLoopback(host)).map(nameOf);
+  const text = `${script}\n${output}`;
+  if (NO_CONNECTION.test(output) || /ENOENT/.test(output)) {
+    const numbers = new Set(text.match(/\b\d{2,5}\b/g)?.map(Number));
+    const ports = listeningPorts().filter((port) => numbers.has(port));
+    const closed = ports.filter((port) => gate.rulesFor({ host: 'localhost', port }).length === 0);
+    const sockets = [...new Set(text.match(SOCKET_PATH))].filter(
+      (path) =>
+        statOf(path)?.isSocket() && !existing(gate.sockets()).includes(existing([path])[0] ?? ''),
+    );
+    names.push(...closed.map((port) => `localhost:${port}`), ...sockets);
+  }
+  return names.length > 0 ? blocked([...new Set(names)], '--service', 'services') : undefined;
+}
+
+function blocked(names: readonly string[], flag: string, key: string): string {
+  return `blocked ${names.join(', ')}. Ask with bash's \`network\`. The user can allow it with ${flag} ${names[0]} or boundaries.${key}.`;
+}
+
+/** The machine's own TCP ports, as in proc_net(5). */
+function listeningPorts(): number[] {
+  const table = textOf('/proc/net/tcp') + textOf('/proc/net/tcp6');
+  const rows = [...table.matchAll(/:([\dA-F]{4}) [\dA-F]+:0000 0A /g)];
+  return [...new Set(rows.map(([, port = '']) => Number.parseInt(port, 16)))];
+}
+
+function writing({ output, cwd, access }: Scene): string | undefined {
+  const isRefusal = (line: string): boolean =>
+    READ_ONLY.test(line) || (process.platform === 'darwin' && NOT_PERMITTED.test(line));
+  const lines = output.split('\n').filter((line) => isRefusal(line) || BUSY.test(line));
+  if (lines.length === 0) return undefined;
+  const held = access.readOnly
+    .map((path) => displayPath(cwd, path))
+    .find((path) =>
+      lines.some((line) => line.includes(path) || line.includes(`'${path.split('/')[0]}'`)),
+    );
+  if (held) return `${held} is protected: commands can't change, move or remove it.`;
+  if (!lines.some(isRefusal)) return undefined;
+  return "commands can write only to the workspace and $TMPDIR, and not to protected files. Ask with bash's `unsandboxed`. The user can open a folder with boundaries.write.";
+}
+
+function reading({ script, output, exitCode, cwd, access }: Scene): string | undefined {
+  const { home, userHome, outputs } = access.layout;
+  const failed = exitCode !== 0 && UNREADABLE.test(output);
+  const text = `${script}\n${failed ? output : ''}`
+    .replace(/~(?=\/)|\$HOME\b|\$\{HOME\}/g, () => userHome)
+    .replaceAll(outputs, '');
+  const isNamed = (path: string): boolean =>
+    text.includes(path) || (failed && text.includes(displayPath(cwd, path)));
+  const hidden = [...access.credentials, ...access.hidden, ...(failed ? [home] : [])].find(isNamed);
+  return hidden && `${displayPath(cwd, hidden)} is hidden from commands.`;
+}

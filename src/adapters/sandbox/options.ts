@@ -1,0 +1,26 @@
+import type { Boundaries } from '../../core/contract.ts';
+import type { Layout } from '../../core/events.ts';
+import type { Sandbox } from '../../core/ports.ts';
+import type { Launch, Script, ShellOptions } from '../shell/options.ts';
+import type { Access } from './access.ts';
+
+export interface SandboxOptions {
+  readonly shell: ShellOptions;
+  readonly layout: Layout;
+  readonly enabled: boolean;
+  /** Globs from the workspace's root that commands may not read, and may not change. */
+  readonly hidden: readonly string[];
+  readonly readOnly: readonly string[];
+  readonly notice: (text: string) => void;
+}
+
+export type Limits = Pick<Boundaries, 'write' | 'protect' | 'network' | 'services'>;
+
+/** One system's way to confine commands. */
+export interface Backend extends Sandbox {
+  wrap(launch: Launch, command: Script, access: Access): Promise<Launch>;
+  close(): Promise<void>;
+}
+
+/** Its message says why there is no sandbox, and the fix. */
+export class NoSandbox extends Error {}

@@ -1,0 +1,12 @@
+import { isAbsolute, join } from 'node:path';
+import type { Environment } from '../shell/options.ts';
+import { isExecutable } from '../shell/program.ts';
+import { isWithin } from './disk.ts';
+
+/** These programs run with the user's rights, so none may come from where a run can write. */
+export function findTrusted(name: string, env: Environment, workspace: string): string | undefined {
+  const onPath = (env.PATH ?? '')
+    .split(':')
+    .filter((folder) => isAbsolute(folder) && !isWithin(workspace, folder));
+  return [...onPath, '/usr/bin', '/bin'].map((folder) => join(folder, name)).find(isExecutable);
+}
