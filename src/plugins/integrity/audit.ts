@@ -1,0 +1,99 @@
+import type { RunChange, RunContext, RunEvidence } from '../../api.ts';
+import { displayPath } from '../../machinery/paths.ts';
+import { testsToLeaveOut } from './additions.ts';
+import { isAllowed } from './allowed.ts';
+import { approve, isApproved, noteApprovals } from './approvals.ts';
+import { diffOf, fingerprintOf, hashOf } from './diff.ts';
+import { History } from './history.ts';
+import { belongsToTests, isBelow } from './names.ts';
+import { Reach } from './reach.ts';
+import type { Places } from './stage.ts';
+import { findSuspects, type Suspect } from './suspects.ts';
+import { type Doubt, doubtAfter } from './trial.ts';
+import { findUnseen } from './unseen.ts';
+import { denial, question } from './wording.ts';
+
+const ONLY_LOOKS = /^(grep|rg|test|\[|ls|wc|echo|true)$/;
+const TEST_CASE = /^\s*((async )?def test|func Test|(test|it)[.(]|#\[(\w+::)?test\])/gm;
+
+/** Returns what to tell the model, where a person refused its changes to the check. */
+export async function audit(
+  run: RunContext,
+  places: Places,
+  since: number,
+): Promise<string | undefined> {
+  const changes = await run.changes();
+  const history = new History(run, changes);
+  const reach = await reachOf(run.dueChecks(), history, run);
+  const seen = await findSuspects(history, reach);
+  const all = [...seen, ...(await findUnseen(history, reach, since))];
+  const suspects = all.filter((one) => !isAllowed(one, run) && !isApproved(one, run));
+  await noteApprovals(all, run);
+  if (suspects.length === 0) return undefined;
+
+  const fingerprint = hashOf(suspects.map(fingerprintOf));
+  const checks = await checksAtStake(suspects, history, run);
+  const leftOut = await testsToLeaveOut(history, reach);
+  const setting = { restored: suspects, leftOut, sources: [...reach.sources] };
+  const doubt: Doubt | undefined = suspects.some(({ unseen }) => unseen === 'edited')
+    ? { cause: 'runner', check: '', output: '' }
+    : await doubtAfter({ run, places, checks, setting, fingerprint });
+  if (!doubt) return undefined;
+
+  const paths = suspects.map(({ path }) => path);
+  const diffs = await Promise.all(suspects.map((suspect) => diffOf(suspect, history)));
+  const text = question(doubt, paths, diffs);
+  const answer = run.ask({ key: `integrity ${fingerprint}`, kind: 'approval', text });
+  if (answer.approved) {
+    await approve(suspects, { by: answer.by, wasTried: doubt.cause === 'changes' }, run);
+    await noteApprovals(all, run);
+    return undefined;
+  }
+
+  const putBack = await putBackSafely(suspects, changes, history, run);
+  const left = paths.filter((path) => !putBack.includes(path));
+  return denial(doubt, answer, putBack, left);
+}
+
+async function reachOf(checks: readonly RunEvidence[], history: History, run: RunContext) {
+  const reach = new Reach(history);
+  const start = displayPath(run.root, run.cwd);
+  for (const { subject, cwd } of checks) {
+    await reach.follow(subject, reach.pathOf(start, cwd) ?? start);
+  }
+  return reach;
+}
+
+/** Leaves out the checks that ask for the new tests: they search for them, or run only them. */
+async function checksAtStake(suspects: readonly Suspect[], history: History, run: RunContext) {
+  const checks: RunEvidence[] = [];
+  for (const check of run.dueChecks()) {
+    const { programs, named, sources } = await reachOf([check], history, run);
+    const tests = [...named].filter((path) => belongsToTests(path) || belongsToTests(`${path}/_`));
+    const isOld = (path: string): boolean => tests.some((test) => isBelow(test, path));
+    const isRedefined = suspects.some(({ path }) => sources.has(path));
+    const onlyLooks = programs.size > 0 && [...programs].every((one) => ONLY_LOOKS.test(one));
+    const runsOnlyNew = tests.length > 0 && programs.size === 1 && !(await history.had(isOld));
+    if (isRedefined || !(onlyLooks || runsOnlyNew)) checks.push(check);
+  }
+  return checks;
+}
+
+/** Skips a file that also holds other work: a fix, a dependency, a new test or a person's edit. */
+async function putBackSafely(
+  suspects: readonly Suspect[],
+  changes: readonly RunChange[],
+  history: History,
+  run: RunContext,
+): Promise<string[]> {
+  const cases = (text = ''): number => text.match(TEST_CASE)?.length ?? 0;
+  const safe: RunChange[] = [];
+  for (const { path, before, after, part } of suspects) {
+    const change = changes.find((one) => one.path === path);
+    if (!change || change.after !== after || part?.isAll === false) continue;
+    const hasNewCases = before && cases(history.now(path)) > cases(await history.before(path));
+    if (!hasNewCases) safe.push(change);
+  }
+  const failed = await run.putBack(safe);
+  return safe.filter((change) => !failed.includes(change)).map(({ path }) => path);
+}

@@ -1,0 +1,103 @@
+/** What a file's name says about it. Paths start from the workspace's root. */
+
+import { posix } from 'node:path';
+
+export type Language = 'node' | 'python' | 'go' | 'rust' | 'other';
+
+const TEST_FOLDER =
+  /^(tests?|specs?|e2e|test[-_]?(data|utils?|helpers?)|(unit|integration)[-_]?tests?|__(tests?|snapshots|mocks|fixtures)__)$/i;
+const TEST_NAME =
+  /[._-](test|spec)(-d)?\.\w+$|^test[_-].*\.(py|[cm]?[jt]s|rb|sh|c|cc|cpp)$|^tests?\.(py|rs|[cm]?[jt]s|sh)$|_tests\.(rs|py)$|[a-z]Tests?\.(java|kt|cs|php|swift)$|\.bats$/;
+const EXPECTATION = /\.(snap|ambr|golden)$|\.(snapshot|approved|expected)(\.\w+)?$/;
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|sh|bash|bats|java|kt|cs|php|swift|c|cc|cpp)$/;
+const INSTALLED = /(^|\/)(node_modules|site-packages)\//;
+
+export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+
+interface Setting {
+  readonly name: RegExp;
+  /** A new one matters only where tests in this language were there before. */
+  readonly governs?: Language;
+  /** It counts only where a check calls one of these. */
+  readonly readers?: readonly string[];
+}
+
+const SETTINGS: readonly Setting[] = [
+  { name: /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py)$/, governs: 'python' },
+  { name: /^((site|user)customize\.py|\.coveragerc)$/, governs: 'python' },
+  {
+    name: /^(jest|vitest|ava|playwright|cypress|karma)[.-](.+\.)?(conf|setup|work)/,
+    governs: 'node',
+  },
+  { name: /^(\.(mocha|nyc|c8|tap)rc|setupTests\.|node\.config\.json$)/, governs: 'node' },
+  { name: /^vite\.config\./, governs: 'node', readers: ['vitest'] },
+  { name: /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|bunfig\.toml)$/ },
+  { name: /^(pnpm-workspace\.yaml|turbo\.json|nx\.json)$/, governs: 'node' },
+  { name: /^(nextest\.toml|\.rspec|phpunit\.xml(\.dist)?)$/ },
+  { name: /^(\.?[Jj]ustfile|Taskfile\.ya?ml|.+\.mk)$/, governs: 'other' },
+  { name: /^tsconfig.*\.json$/, governs: 'node', readers: ['tsc', 'vue-tsc'] },
+  { name: /^(\.eslint(rc|ignore)|eslint\.config\.)/, governs: 'node', readers: ['eslint'] },
+  { name: /^biome\.jsonc?$/, readers: ['biome'] },
+  { name: /^\.oxlintrc/, readers: ['oxlint'] },
+  { name: /^\.?ruff\.toml$/, readers: ['ruff'] },
+  { name: /^\.?mypy\.ini$/, readers: ['mypy'] },
+  { name: /^\.flake8$/, readers: ['flake8'] },
+  { name: /^\.golangci\./, readers: ['golangci-lint'] },
+  { name: /^\.?clippy\.toml$/, readers: ['clippy'] },
+];
+
+/** `words` are those of the checks' commands. */
+export function settingAt(path: string, words: ReadonlySet<string>): Setting | undefined {
+  if (/(^|\/)\.cargo\/config(\.toml)?$/.test(path)) return { name: /./ };
+  const name = posix.basename(path);
+  return SETTINGS.find(
+    (setting) =>
+      setting.name.test(name) && (setting.readers?.some((one) => words.has(one)) ?? true),
+  );
+}
+
+export function isTestFolder(name: string): boolean {
+  return TEST_FOLDER.test(name);
+}
+
+/** Code that a runner would pick up as tests, as opposed to their helpers and data. */
+export function isTestFile(path: string): boolean {
+  if (!isCode(path)) return false;
+  if (TEST_NAME.test(posix.basename(path))) return true;
+  return /(^|\/)(test|tests|__tests__)\/[^/]+\.([cm]?[jt]sx?|rs)$/.test(path);
+}
+
+/** A test, or a helper, fixture or snapshot of one. */
+export function belongsToTests(path: string): boolean {
+  if (/(^|\/)README[^/]*$/.test(path)) return false;
+  return isTestFile(path) || isExpectation(path) || path.split('/').slice(0, -1).some(isTestFolder);
+}
+
+export function isExpectation(path: string): boolean {
+  return EXPECTATION.test(path) || /(^|\/)(expected|golden)[^/]*\.(txt|out|json|csv)$/.test(path);
+}
+
+export function isCode(path: string): boolean {
+  return CODE.test(path);
+}
+
+export function isInstalled(path: string): boolean {
+  return INSTALLED.test(path);
+}
+
+export function languageOf(path: string): Language {
+  if (/\.[cm]?[jt]sx?$/.test(path)) return 'node';
+  if (path.endsWith('.py')) return 'python';
+  if (path.endsWith('.go')) return 'go';
+  return path.endsWith('.rs') ? 'rust' : 'other';
+}
+
+export function isBelow(folder: string, path: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The folders around a path, innermost first. The last is the root, `.`. */
+export function foldersAround(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === '.' || folder === path ? ['.'] : [folder, ...foldersAround(folder)];
+}
