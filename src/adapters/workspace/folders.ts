@@ -48,6 +48,10 @@ export class FolderCache {
     }
   }
 
+  get all(): ReadonlyMap<string, Folder> {
+    return this.#folders;
+  }
+
   get(path: string): Folder | undefined {
     return this.#folders.get(path);
   }

@@ -6,6 +6,7 @@ import { GitIndexes } from './git.ts';
 import { rulesAbove, SKIPPED_FOLDERS } from './ignores.ts';
 import { isTired, rest } from './pace.ts';
 import { below, child, exactInspector, inspect, isGitName, realPath } from './paths.ts';
+import type { Scout } from './scout.ts';
 import { matches, newStamps, stamp } from './stamps.ts';
 import type { Store } from './store.ts';
 import { type Bounds, Survey, type Surveyed } from './survey.ts';
@@ -28,21 +29,23 @@ const WORTH_SAVING = 1000;
 export class Snapshots {
   readonly #store: Store;
   readonly #bounds: Bounds;
+  readonly #scout: Scout;
   readonly #indexes = new GitIndexes();
   /** Files that were looked at by name, outside a scan. */
   readonly #singles = new Map<string, { stamps: Float64Array; version: Version }>();
   #cache: FolderCache | undefined;
   #reads = 0;
 
-  constructor(store: Store, bounds: Bounds) {
+  constructor(store: Store, bounds: Bounds, scout: Scout) {
     this.#store = store;
     this.#bounds = bounds;
+    this.#scout = scout;
   }
 
   async ofAll(previous: Tree | undefined): Promise<Tree> {
     const { root } = this.#bounds;
     const cache = await this.#loadCache();
-    const survey = new Survey(this.#bounds, cache);
+    const survey = new Survey(this.#bounds, cache, this.#scout);
     const surveyed = await survey.visit(root, rulesAbove(root));
     const folders = new Map<string, Folder>();
     const visible = (surveyed && (await this.#record(surveyed, folders))) ?? undefined;

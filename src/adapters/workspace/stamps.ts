@@ -23,6 +23,10 @@ export function matches(stamps: Float64Array, index: number, stats: Stats): bool
   );
 }
 
+export function sizeIn(stamps: Float64Array, index: number): number {
+  return stamps[index * WIDTH + 2] ?? 0;
+}
+
 /** How coarse the file's clock may be. Whole seconds point to a file system such as FAT. */
 function tickOf(stats: Stats): number {
   const isFat = stats.mtimeMs % 1000 === 0 && stats.ctimeMs % 10 === 0;

@@ -1,4 +1,3 @@
-import type { Stats } from 'node:fs';
 import type { Version } from '../../core/ports.ts';
 import { WorkspaceError } from './errors.ts';
 import type { Folder, FolderCache } from './folders.ts';
@@ -8,7 +7,8 @@ import { gitFilesAmong, isCache, type Listing, sortOut } from './listing.ts';
 import { LARGEST_KEPT, MB } from './options.ts';
 import { isTired, rest } from './pace.ts';
 import { child, inspect, readFolder } from './paths.ts';
-import { matches, newStamps, stamp } from './stamps.ts';
+import type { Scout } from './scout.ts';
+import { matches, newStamps, sizeIn, stamp } from './stamps.ts';
 import { isTrackable } from './versions.ts';
 
 export interface Bounds {
@@ -36,12 +36,15 @@ export class Survey {
   readonly ignored = new Map<Repository, string[]>();
   readonly #bounds: Bounds;
   readonly #cache: FolderCache;
+  readonly #scout: Scout;
   #files = 0;
   #bytes = 0;
 
-  constructor(bounds: Bounds, cache: FolderCache) {
+  constructor(bounds: Bounds, cache: FolderCache, scout: Scout) {
     this.#bounds = bounds;
     this.#cache = cache;
+    this.#scout = scout;
+    scout.begin(cache.all);
   }
 
   async visit(path: string, outer: Rules): Promise<Surveyed | undefined> {
@@ -77,6 +80,10 @@ export class Survey {
     known: Folder | undefined,
   ): Promise<Pick<Surveyed, 'stamps' | 'versions'>> {
     const { files } = listing;
+    if (listing === known?.listing && this.#scout.vouchesFor(path, known)) {
+      for (const index of files.keys()) this.#weigh(sizeIn(known.stamps, index));
+      return known;
+    }
     const prefix = child(path, '');
     const unchanged = listing === known?.listing ? await this.#countUnchanged(prefix, known) : 0;
     if (listing === known?.listing && unchanged === files.length) return known;
@@ -90,7 +97,7 @@ export class Survey {
       const stats = inspect(prefix + name);
       const place = places.get(name);
       if (stats) {
-        this.#weigh(stats);
+        this.#weigh(stats.size);
         stamp(stamps, versions.length, stats, now);
       }
       if (!stats || !isTrackable(stats)) versions.push(null);
@@ -109,7 +116,7 @@ export class Survey {
       const stats = inspect(prefix + name);
       if (!stats || !matches(stamps, count, stats)) break;
       if (versions[count] === null && isTrackable(stats)) break;
-      this.#weigh(stats);
+      this.#weigh(stats.size);
       count++;
     }
     return count;
@@ -122,7 +129,7 @@ export class Survey {
     this.ignored.set(repository, paths);
   }
 
-  #weigh({ size }: Stats): void {
+  #weigh(size: number): void {
     if (size <= LARGEST_KEPT) this.#bytes += size;
     this.#checkBounds();
   }

@@ -14,6 +14,7 @@ import { child, realPath } from './paths.ts';
 import { bytesOnDisk, prune } from './prune.ts';
 import { putFile, removeFile } from './restore.ts';
 import { withoutRevealed } from './revealed.ts';
+import { Scout } from './scout.ts';
 import { Snapshots } from './snapshots.ts';
 import { PrunedMeanwhile, Store } from './store.ts';
 import type { Bounds } from './survey.ts';
@@ -39,6 +40,7 @@ export async function loadWorkspace(options: WorkspaceOptions): Promise<Workspac
   };
   const database = await explained(() => Database.open(file));
   const store = new Store(database);
+  const scout = new Scout();
   const stopPulse = startPulse(options.home, options.root);
   let snapshots: Snapshots | undefined;
   let refusal: { error: unknown; until: number } | undefined;
@@ -54,7 +56,7 @@ export async function loadWorkspace(options: WorkspaceOptions): Promise<Workspac
   async function snapshot(previous?: Tree, only?: readonly string[]): Promise<Tree> {
     if (!only && refusal && Date.now() < refusal.until) throw refusal.error;
     const base = previous && (await store.pin(previous)) ? previous : undefined;
-    if (!store.begin() || !snapshots) snapshots = new Snapshots(store, bounds);
+    if (!store.begin() || !snapshots) snapshots = new Snapshots(store, bounds, scout);
     try {
       return await (only ? snapshots.ofPaths(base, only) : snapshots.ofAll(base));
     } catch (error) {
@@ -119,6 +121,7 @@ export async function loadWorkspace(options: WorkspaceOptions): Promise<Workspac
       onNotice?.(messageOf(explain(error, file)));
     } finally {
       stopPulse();
+      scout.close();
       database.close();
     }
   }
