@@ -1,34 +1,42 @@
 import { codeOf } from '../core/errors.ts';
-import type { Author } from '../core/events.ts';
+import type { Author, Event } from '../core/events.ts';
 import type { Change, Tree } from '../core/ports.ts';
 import type { RunChange } from '../core/state.ts';
+import { restoreAll } from '../machinery/restore-all.ts';
 import type { Run } from './run.ts';
+import { AFTER_WRITE, type ClearedCall } from './slots.ts';
 
 /** Milliseconds. A scan this quick is also taken before each command. */
 const CHEAP_SCAN = 5;
 
+/** Stands for writes that no call's end marks: a job's, or those of a command that was cut short. */
+const UNATTENDED: ClearedCall = { touches: [], approved: false };
+
 /** Snapshots the workspace around whatever could change it, and journals who changed what. */
 export class Tracker {
   readonly #run: Run;
-  #queue: Promise<void> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
   /** How long the last full scan took. Absent until this process has made one. */
   #scanTime: number | undefined;
-  /** A job ran at the last full scan, and may have changed files before it ended. */
+  /** A job has run since the last full scan began, and may have changed files before it ended. */
   #hadJobs = false;
+  #isReporting = false;
 
   constructor(run: Run) {
     this.#run = run;
   }
 
   /** Records what the run's calls changed, unless that is known already. */
-  catchUp(): Promise<void> {
+  async catchUp(): Promise<void> {
+    await this.#reportUnattended();
     return this.#inTurn(async () => {
       if (this.#isBehind()) await this.#look('run');
     });
   }
 
   /** Records the workspace as it is now, so that what others changed isn't laid to the run. */
-  refresh(): Promise<void> {
+  async refresh(): Promise<void> {
+    await this.#reportUnattended();
     return this.#inTurn(() => this.#look(this.#isBehind() ? 'run' : 'outside'));
   }
 
@@ -45,6 +53,7 @@ export class Tracker {
 
   /** A command's changes are left for `catchUp`, which hides behind the model's own time. */
   afterCall(paths?: readonly string[]): Promise<void> {
+    this.#hadJobs ||= this.#run.shell.busy();
     return this.#inTurn(async () => {
       if (paths) await this.#look('run', paths);
     });
@@ -54,28 +63,56 @@ export class Tracker {
     return this.#inTurn(() => this.#look('check'));
   }
 
+  /** Earlier findings no longer stand afterwards, unless every change is given as a check's. */
   putBack(changes: readonly RunChange[]): Promise<RunChange[]> {
-    const failed: RunChange[] = [];
-    // Removals first, since a file may have taken a folder's place, or the reverse.
-    const inOrder = changes.toSorted(
-      (a, b) => Number(Boolean(a.before)) - Number(Boolean(b.before)),
-    );
-    const done = this.#inTurn(async () => {
-      for (const change of inOrder) {
-        await this.#run.workspace
-          .restore(change.path, change.before)
-          .catch(() => failed.push(change));
-      }
-      await this.#look('run');
+    return this.#inTurn(async () => {
+      const earlier = this.#run.state.files.changed;
+      if (this.#isBehind()) await this.#look('run');
+      const failed = await restoreAll(changes, this.#run.workspace);
+      await this.#recordPutBack(changes, new Map([...earlier, ...this.#run.state.files.changed]));
+      return failed;
     });
-    return done.then(() => failed);
+  }
+
+  /** Takes each change off its author's account, so that putting it back is nobody's work. */
+  async #recordPutBack(
+    changes: readonly RunChange[],
+    known: ReadonlyMap<string, RunChange>,
+  ): Promise<void> {
+    const previous = this.#run.state.files.tree;
+    const paths = changes.map(({ path }) => path);
+    const tree = await this.#run.workspace.snapshot(previous, paths);
+    if (previous === undefined || tree === previous) return;
+
+    const undone = (await this.#diff(previous, tree)) ?? [];
+    const mover = changes.every(({ by }) => by === 'check') ? 'check' : 'outside';
+    const events: Event[] = [{ type: 'tree.recorded', tree, by: mover, changes: [] }];
+    for (const by of ['run', 'check'] as const) {
+      const own = undone.filter(({ path }) => known.get(path)?.by === by);
+      if (own.length > 0) events.push({ type: 'tree.recorded', tree, by, changes: own });
+    }
+    await this.#run.append(...events);
+  }
+
+  /** So `afterWrite` also hears of a job, an interruption, or a process that died before this one. */
+  async #reportUnattended(): Promise<void> {
+    const run = this.#run;
+    const isResumed = this.#scanTime === undefined && run.state.files.tree !== undefined;
+    const isDue = isResumed || this.#hadJobs || run.shell.busy() || run.signal.aborted;
+    if (!isDue || this.#isReporting) return;
+    this.#isReporting = true;
+    try {
+      for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, UNATTENDED);
+    } finally {
+      this.#isReporting = false;
+    }
   }
 
   #isBehind(): boolean {
     return this.#run.state.files.unrecorded || this.#hadJobs || this.#run.shell.busy();
   }
 
-  #inTurn(work: () => Promise<void>): Promise<void> {
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#queue.then(work);
     this.#queue = done.catch(() => undefined);
     return done;
