@@ -2,7 +2,6 @@ import { codeOf } from '../core/errors.ts';
 import type { Author, Event } from '../core/events.ts';
 import type { Change, Tree } from '../core/ports.ts';
 import type { RunChange } from '../core/state.ts';
-import { restoreAll } from '../machinery/restore-all.ts';
 import type { Run } from './run.ts';
 import { AFTER_WRITE, type ClearedCall } from './slots.ts';
 
@@ -68,6 +67,7 @@ export class Tracker {
     return this.#inTurn(async () => {
       const earlier = this.#run.state.files.changed;
       if (this.#isBehind()) await this.#look('run');
+      const { restoreAll } = await import('../machinery/restore-all.ts');
       const failed = await restoreAll(changes, this.#run.workspace);
       await this.#recordPutBack(changes, new Map([...earlier, ...this.#run.state.files.changed]));
       return failed;

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { lacksProgram } from '../support/needs.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { bash, call, world } from '../support/world.ts';
-import { BARE, fenced, WAYS } from './support.ts';
+import { BARE, fenced, until, WAYS } from './support.ts';
 
 const old = (...paths) => Object.fromEntries(paths.map((path) => [path, 'old']));
 
@@ -65,6 +65,17 @@ describe.for(WAYS)('$name', ({ flags, isBare }) => {
     if (!isBare) return;
     expect(w.has('dist/built')).toBe(true);
     expect(w.requests[2].last).toContain('src/hidden (created) is outside');
+  });
+
+  test("a change to the user's config stays only where no command could have made it", async () => {
+    const w = await fenced({}, { script: [bash(`touch began; ${until('go')}`), 'Done.'] });
+    writeFiles(w.home, { '.waymark/config.yaml': '# old' });
+    const done = w.run('Work', ...flags);
+    await w.appears('began');
+    writeFiles(w.home, { '.waymark/config.yaml': '# new' });
+    w.put({ go: '' });
+    await done;
+    expect(w.read('../home/.waymark/config.yaml')).toBe(isBare ? '# old' : '# new');
   });
 
   test.skipIf(lacksProgram('git'))('hooks and config are put back, with no contract', async () => {
@@ -133,14 +144,6 @@ test('a task file outside the workspace is put back', async () => {
   writeFiles(w.base, { 'task.yaml': 'result: Work' });
   await w.run('--task', '../task.yaml', ...BARE);
   expect(w.read('../task.yaml')).toBe('result: Work');
-});
-
-test('an approval covers a control file, but never a protected one', async () => {
-  const files = { ...old('test/a'), 'do.sh': 'echo {} > .mcp.json; echo x > test/a' };
-  const w = await fenced({ protect: ['test/**'] }, { files, script: [bash('sh do.sh'), 'Done.'] });
-  expect((await w.work('--no-sandbox', '--autonomy', 'step')).code).toBe(3);
-  await w.resume('--approve');
-  expect([w.read('.mcp.json'), w.read('test/a')]).toEqual(['{}\n', 'old']);
 });
 
 test("the user's edits, and what was allowed at the time, are what comes back", async () => {

@@ -2,6 +2,7 @@
 
 import { dirname, join } from 'node:path';
 import type { ClearedCall } from '../../api.ts';
+import { isInside } from '../../machinery/paths.ts';
 import { inspect } from './disk.ts';
 import { isControl } from './fence.ts';
 import { isPlainConfig } from './git.ts';
@@ -11,6 +12,11 @@ import type { Suspect, Watch } from './watch.ts';
 export interface Judged {
   readonly allowed: readonly Breach[];
   readonly forbidden: readonly Breach[];
+}
+
+interface Circumstances {
+  readonly isConfined: boolean;
+  readonly filesOfChecks: ReadonlySet<string>;
 }
 
 export function suspectIn(call: ClearedCall | undefined, hasJob: boolean): Suspect {
@@ -25,13 +31,18 @@ export function isCheck(suspect: Suspect): boolean {
 export function judge(
   breaches: readonly Breach[],
   { suspect, ground }: Watch,
-  filesOfChecks: ReadonlySet<string>,
+  { isConfined, filesOfChecks }: Circumstances,
 ): Judged {
+  const root = ground.fence.layout.workspace;
   function mayStay(breach: Breach): boolean {
     const { path, reason, before } = breach;
-    if (reason === 'control') return suspect === 'approved' || isRepositoryMadeOrRemoved(breach);
+    if (reason === 'control') {
+      // Other worktrees share git's config, and other runs share Waymark's.
+      const isOutOfReach = isConfined && before !== undefined && !isInside(root, path);
+      return suspect === 'approved' || isOutOfReach || isRepositoryMadeOrRemoved(breach);
+    }
     if (!isCheck(suspect)) return false;
-    if (isControl(path, ground.controls, ground.fence.layout.workspace)) return false;
+    if (isControl(path, ground.controls, root)) return false;
     return filesOfChecks.has(path) || (before === undefined && suspect === 'check');
   }
   const { allowed = [], forbidden = [] } = Object.groupBy(breaches, (breach) =>

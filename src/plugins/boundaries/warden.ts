@@ -121,7 +121,10 @@ export class Warden {
   }
 
   async #judge(watch: Watch): Promise<Judged> {
-    return judge(await watch.breaches(this.#run.workspace), watch, this.#ledger.filesOfChecks());
+    const { workspace, shell } = this.#run;
+    const breaches = await watch.breaches(workspace);
+    const isConfined = breaches.length > 0 && (await shell.sandbox()) !== undefined;
+    return judge(breaches, watch, { isConfined, filesOfChecks: this.#ledger.filesOfChecks() });
   }
 
   /** Returns what couldn't be put back. */
