@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { openModel, type Surroundings } from './adapters/model/index.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
-import type { Contract } from './core/contract.ts';
+import { type Contract, keyOf } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Place, Setup } from './core/events.ts';
+import type { Model } from './core/ports.ts';
 import { Kernel } from './kernel/kernel.ts';
+import { dotenvVariables } from './machinery/dotenv.ts';
 import { patternsOf } from './machinery/rules.ts';
 import { findSecrets } from './machinery/secrets.ts';
 import { boundaries } from './plugins/boundaries/index.ts';
@@ -18,7 +20,9 @@ import { identity } from './plugins/identity/index.ts';
 import { integrity } from './plugins/integrity/index.ts';
 import { permissions } from './plugins/permissions/index.ts';
 import { search } from './plugins/search/index.ts';
+import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
+import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
 import type { Config } from './settings/config-file.ts';
@@ -35,6 +39,8 @@ export interface Blueprint {
   readonly setup: Setup;
   readonly contract: Contract;
   readonly config: Config;
+  /** For work that must call no model, and so needs no key. */
+  readonly withoutModel?: boolean;
   readonly surroundings: Surroundings;
   readonly notice: (text: string) => void;
 }
@@ -46,6 +52,12 @@ export interface Parts extends Omit<Ports, 'journal'> {
   close(): Promise<void>;
 }
 
+const NO_MODEL = {
+  model: { ask: () => Promise.reject(new Error('No model may be called here.')) } as Model,
+  window: 0,
+  priced: true,
+};
+
 export function outputsFolder(home: string, run: string): string {
   return join(home, 'outputs', run);
 }
@@ -55,8 +67,13 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const { env, home } = surroundings;
 
   const choice = { ...setup, fallback: config.fallback, models: config.models ?? {} };
-  const { model, window, priced } = await openModel(choice, surroundings);
-  const secrets = findSecrets(env, contract.boundaries.env);
+  const { model, window, priced } = blueprint.withoutModel
+    ? NO_MODEL
+    : await openModel(choice, surroundings);
+  const secrets = findSecrets(env, contract.boundaries.env, {
+    inFiles: dotenvVariables([place.workspace, place.cwd]),
+    known: `${place.cwd} ${home}`,
+  });
   const outputs = outputsFolder(home, run);
   const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
   const layout = { ...place, home, userHome: userHome(env), outputs };
@@ -73,13 +90,16 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
+  const vetted = new Set(config.checks?.map(keyOf));
   const plugins: Record<string, Plugin> = {
     identity,
     files,
     shell,
     search,
     dialogue,
-    evidence,
+    evidence: evidence(contract.onChange.filter((check) => !vetted.has(keyOf(check)))),
+    secrets: keepSecrets(secrets.names),
+    trust: keepTrust(trustRecord(home, place.workspace)),
     permissions: permissions({ layout, env, rules: { allow, ask, deny } }),
     boundaries: boundaries({ layout, denied: patternsOf(deny, ['write', 'edit']) }),
     integrity: integrity({ layout }),
@@ -101,5 +121,13 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
       await kernel.close();
       await Promise.all([commands.close(), workspace.close(), model.close?.()]);
     },
+  };
+}
+
+function trustRecord(home: string, workspace: string): TrustRecord {
+  const load = (): Promise<typeof import('./settings/trust.ts')> => import('./settings/trust.ts');
+  return {
+    stands: async () => (await load()).trustIn(home, workspace).is === 'given',
+    renew: async () => void (await load()).giveTrust(home, workspace),
   };
 }

@@ -2,7 +2,7 @@ import { keyOf } from './contract.ts';
 import { addReply, addWords, isEmpty, openContext, settleCall, startCall } from './conversation.ts';
 import type { Entry, Event, EventOf } from './events.ts';
 import { recordTree } from './files.ts';
-import { groundOfFailure, stampOf } from './findings.ts';
+import { groundOfFailure, restamped, stampOf } from './findings.ts';
 import {
   beginMove,
   extendMove,
@@ -72,7 +72,7 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
     case 'baseline.taken':
       return { baselineDue: false };
     case 'claim.upheld':
-      return { claim: 'upheld' };
+      return { claim: 'upheld', checked: restamped(state) };
     case 'claim.rejected':
       return {
         claim: 'none',

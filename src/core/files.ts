@@ -1,17 +1,22 @@
 import { digest, toggle } from './digest.ts';
 import type { EventOf } from './events.ts';
+import type { Change } from './ports.ts';
 import type { Files } from './state.ts';
 
 export function recordTree(before: Files, event: EventOf<'tree.recorded'>): Files {
   const { tree, by, changes } = event;
   const moved = before.tree !== undefined && before.tree !== tree;
+  // What checks leave behind, such as a coverage report, doesn't call for another check.
+  const isOfWork = (change: Change): boolean => {
+    const earlier = before.changed.get(change.path);
+    return earlier?.by === 'run' || (earlier ?? change).before !== undefined;
+  };
   const after: Files = {
     ...before,
     tree,
     unrecorded: false,
     partial: before.partial || event.partial === true,
-    // What a check leaves behind, such as a coverage report, doesn't call for another check.
-    epoch: before.epoch + (moved && by !== 'check' ? 1 : 0),
+    epoch: before.epoch + (moved && (by !== 'check' || changes.some(isOfWork)) ? 1 : 0),
   };
   if (by === 'outside' || changes.length === 0) return after;
 

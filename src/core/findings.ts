@@ -3,7 +3,7 @@
 import { type Evidence, type Finding, judgeOf, keyOf } from './contract.ts';
 import { digest } from './digest.ts';
 import { hasChangedFiles } from './files.ts';
-import { withoutNoise } from './habits.ts';
+import { type Ground, withoutNoise } from './habits.ts';
 import type { State } from './state.ts';
 
 export function dueEvidence({ contract, files }: State): readonly Evidence[] {
@@ -22,15 +22,30 @@ export function standingFinding(state: State, evidence: Evidence): Finding | und
   return checked?.stamp === stampOf(state, evidence) ? checked.finding : undefined;
 }
 
-/** Two failed claims on the same ground mean that nothing has changed between them. */
-export function groundOfFailure(state: State): string {
-  const complaints = dueEvidence(state).map((evidence) => {
+/** The findings that a claim was upheld on stand, even where checks keep rewriting files. */
+export function restamped(state: State): State['checked'] {
+  const checked = new Map(state.checked);
+  for (const evidence of dueEvidence(state)) {
+    const finding = checked.get(keyOf(evidence))?.finding;
+    if (finding) checked.set(keyOf(evidence), { finding, stamp: stampOf(state, evidence) });
+  }
+  return checked;
+}
+
+export function groundOfFailure(state: State): Ground {
+  const failing = dueEvidence(state).flatMap((evidence) => {
     const finding = standingFinding(state, evidence);
-    if (finding?.held !== false || !readsAnswer(evidence)) return '';
-    return judgeOf(evidence) === 'program' ? withoutNoise(finding.output ?? '') : state.answer;
+    return finding?.held === false && readsAnswer(evidence)
+      ? { judge: judgeOf(evidence), finding }
+      : [];
   });
-  const work = state.files.partial ? state.files.epoch : state.files.work;
-  return digest([work, ...complaints].join('\n'));
+  const complaints = failing.map(({ judge, finding }) =>
+    judge === 'program' ? withoutNoise(finding.output ?? '') : state.answer,
+  );
+  // A person may ask for as many new drafts as they like.
+  const draft = failing.some(({ judge }) => judge === 'person') ? digest(state.answer) : '';
+  const files = state.files.partial ? state.files.epoch : state.files.work;
+  return { work: `${files} ${draft}`, complaint: digest(complaints.join('\n')) };
 }
 
 function readsAnswer(evidence: Evidence): boolean {

@@ -5,7 +5,8 @@ import type { CallPart } from './messages.ts';
 
 export const WARN_AT_REPEAT = 3;
 export const STOP_AT_REPEAT = 5;
-export const STOP_AT_FAILED_CLAIM = 3;
+const STOP_AT_SAME_FAILURE = 3;
+const STOP_AT_IDLE_CLAIM = 6;
 const LONGEST_CYCLE = 6;
 
 interface Move {
@@ -18,12 +19,17 @@ interface Move {
 export interface Habits {
   readonly trail: readonly Move[];
   readonly warned: boolean;
-  /** How many claims in a row failed on the same ground. */
-  readonly failedClaims: number;
-  readonly ground: string;
+  /** The last claims that failed, since the work last changed. */
+  readonly failures: readonly Ground[];
 }
 
-export const NO_HABITS: Habits = { trail: [], warned: false, failedClaims: 0, ground: '' };
+/** Fingerprints of why a claim failed. */
+export interface Ground {
+  readonly work: string;
+  readonly complaint: string;
+}
+
+export const NO_HABITS: Habits = { trail: [], warned: false, failures: [] };
 
 export function beginMove(habits: Habits, work: string): Habits {
   const warned = habits.warned && repeats(habits) >= WARN_AT_REPEAT;
@@ -37,9 +43,15 @@ export function extendMove(habits: Habits, what: string): Habits {
   return { ...habits, trail: habits.trail.with(-1, { ...last, did: digest(last.did + what) }) };
 }
 
-export function failClaim(habits: Habits, ground: string): Habits {
-  const failedClaims = ground === habits.ground ? habits.failedClaims + 1 : 1;
-  return extendMove({ ...habits, failedClaims, ground }, ground);
+export function failClaim(habits: Habits, ground: Ground): Habits {
+  const failures = [...habits.failures.filter(({ work }) => work === ground.work), ground];
+  return extendMove({ ...habits, failures }, ground.work + ground.complaint);
+}
+
+/** How many more claims may fail with no file changed. New wording buys a few, but not many. */
+export function claimsLeft({ failures }: Habits): number {
+  const same = failures.filter(({ complaint }) => complaint === failures.at(-1)?.complaint);
+  return Math.min(STOP_AT_SAME_FAILURE - same.length, STOP_AT_IDLE_CLAIM - failures.length);
 }
 
 /** How often the latest step, or the latest short cycle of steps, has now happened in a row. */
@@ -74,6 +86,7 @@ const NOISE = [
   /\b(duration\w*|elapsed|time|pid|seed)\W{1,3}\d+(\.\d+)?/,
   /\b0x[0-9a-f]{6,}\b/, // addresses
   /\(node:\d+\)/,
+  /\/(tmp|var\/folders)\/[\w./-]+/, // temporary files
   /\b[\w-]{1,40}\.log\b/, // the file that holds a long output
 ];
 const ANY_NOISE = new RegExp(NOISE.map(({ source }) => source).join('|'), 'gi');

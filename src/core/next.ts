@@ -1,7 +1,7 @@
 import { isProof } from './contract.ts';
 import type { Event } from './events.ts';
 import { dueEvidence } from './findings.ts';
-import { repeats, STOP_AT_FAILED_CLAIM, STOP_AT_REPEAT, WARN_AT_REPEAT } from './habits.ts';
+import { claimsLeft, repeats, STOP_AT_REPEAT, WARN_AT_REPEAT } from './habits.ts';
 import { limitReached } from './limits.ts';
 import type { PendingCall, State } from './state.ts';
 import { cutOff, fromWaymark, LAPSES, outcomeUnknown, STUCK_WARNING, skipped } from './wording.ts';
@@ -56,8 +56,8 @@ function close(state: State): Step {
 }
 
 function stuck({ habits }: State): string | undefined {
-  if (habits.failedClaims >= STOP_AT_FAILED_CLAIM) {
-    return `Stuck: the evidence failed ${habits.failedClaims} times with nothing changed.`;
+  if (claimsLeft(habits) <= 0) {
+    return `Stuck: the evidence failed ${habits.failures.length} times with nothing changed.`;
   }
   if (repeats(habits) < STOP_AT_REPEAT) return undefined;
   return `Stuck: the same steps gave the same results ${STOP_AT_REPEAT} times in a row.`;

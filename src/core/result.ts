@@ -2,6 +2,7 @@ import { type Citation, type Evidence, type Judge, judgeOf, keyOf } from './cont
 import type { Status, Wait } from './events.ts';
 import { dueEvidence, standingFinding } from './findings.ts';
 import type { Usage } from './messages.ts';
+import { caveatsOf, proposedChecks } from './receipt.ts';
 import type { State } from './state.ts';
 
 export interface EvidenceResult {
@@ -15,6 +16,8 @@ export interface EvidenceResult {
   readonly heldBefore?: boolean;
   readonly exitCode?: number;
   readonly output?: string;
+  /** The file with more of the output. */
+  readonly log?: string;
   readonly citations?: readonly Citation[];
 }
 
@@ -31,6 +34,12 @@ export interface Result {
   readonly answer: string;
   readonly evidence: readonly EvidenceResult[];
   readonly files: readonly ChangedFile[];
+  /** The hash of the tracked files as the run left them. Null if it never looked at them. */
+  readonly tree: string | null;
+  /** What to know about this verdict. */
+  readonly caveats: readonly string[];
+  /** Checks that the model proposed, and nobody has accepted. */
+  readonly proposed: readonly string[];
   readonly steps: number;
   readonly usage: Usage;
   readonly waiting?: Wait;
@@ -44,6 +53,9 @@ export function resultOf(run: string, state: State): Result {
     answer: state.answer.trim(),
     evidence: dueEvidence(state).map((evidence) => evidenceResult(state, evidence)),
     files: changedFiles(state),
+    tree: state.files.tree ?? null,
+    caveats: caveatsOf(state),
+    proposed: proposedChecks(state),
     steps: state.steps,
     usage: state.usage,
   };
@@ -68,6 +80,7 @@ function evidenceResult(state: State, evidence: Evidence): EvidenceResult {
     ...(before && { heldBefore: before.held }),
     ...(finding?.exitCode !== undefined && { exitCode: finding.exitCode }),
     ...(finding?.output && { output: finding.output }),
+    ...(finding?.log && { log: finding.log }),
     ...(finding?.citations && { citations: finding.citations }),
   };
 }

@@ -12,11 +12,11 @@ const FAINT_SIGN = /\b(fail(ed|ure|ing|s)?|errors?|assert(ion)?|expected|fatal)\
 const PASSING = /^\W{0,8}(ok\b|PASS(ED)?\b|[✓✔√])|\bPASSED\b|\.\.\. ok$/;
 
 /** Reduces a long output to the places where it failed, and its closing summary. */
-export function failingPart(output: string): string {
-  if (output.length <= BUDGET) return output.trim();
+export function failingPart(output: string, budget: number = BUDGET): string {
+  if (output.length <= budget) return output.trim();
   const lines = output.trimEnd().split('\n');
   const kept = new Set<number>();
-  let room = BUDGET;
+  let room = budget;
   const keep = (index: number): void => {
     const line = lines[index];
     if (line === undefined || kept.has(index) || room <= 0) return;
@@ -24,7 +24,7 @@ export function failingPart(output: string): string {
     room -= Math.min(line.length, LONGEST_LINE) + 1;
   };
 
-  for (let back = 1; back <= LINES.tail && room > BUDGET / 2; back++) keep(lines.length - back);
+  for (let back = 1; back <= LINES.tail && room > budget * 0.7; back++) keep(lines.length - back);
   for (const sign of [SURE_SIGN, FAINT_SIGN]) {
     for (let index = 0; index < lines.length && room > 0; index++) {
       const line = lines[index]?.slice(0, LONGEST_LINE) ?? '';

@@ -10,6 +10,8 @@ export interface Secrets {
   readonly safeLength: (text: string) => number;
   /** The length of the longest text that `mask` replaces. */
   readonly longest: () => number;
+  /** The names that `mask` can put in a text. */
+  readonly names: () => string[];
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -37,8 +39,19 @@ const PLACEHOLDER =
   /^(test(ing)?|dummy|fake|mock|example|sample|none|not|no|needed|required|your|my|api|key|token|secret|password|here|changeme|placeholder|sk|x|[-_ ])+$/i;
 const SHORTEST = 6;
 
+export interface MoreSecrets {
+  /** Variables from files such as .env. */
+  readonly inFiles?: readonly (readonly [name: string, value: string])[];
+  /** Text that is no secret, whatever a variable says: the workspace's path, for one. */
+  readonly known?: string;
+}
+
 /** `extra` names variables that are secret whatever they are called. */
-export function findSecrets(env: Environment, extra: readonly string[] = []): Secrets {
+export function findSecrets(
+  env: Environment,
+  extra: readonly string[] = [],
+  { inFiles = [], known: plain = '' }: MoreSecrets = {},
+): Secrets {
   const hasSecretName = (name: string) => extra.includes(name) || soundsSecret(name, env[name]);
   const valuesOf = (name: string): string[] => {
     const value = env[name]?.trim() ?? '';
@@ -47,7 +60,10 @@ export function findSecrets(env: Environment, extra: readonly string[] = []): Se
 
   let known: Form[] | undefined;
   const forms = (): Form[] => {
-    known ??= Object.keys(env).flatMap((name) => formsOf(name, valuesOf(name)));
+    known ??= [
+      ...Object.keys(env).flatMap((name) => formsOf(name, valuesOf(name))),
+      ...inFiles.flatMap(([name, value]) => formsOf(name, secretsInFile(name, value))),
+    ].filter(({ text }) => !plain.includes(text));
     return known;
   };
 
@@ -55,6 +71,7 @@ export function findSecrets(env: Environment, extra: readonly string[] = []): Se
     isSecret: (name) => valuesOf(name).length > 0,
     mask: (text) => replace(text, spansOf(forms(), text)),
     safeLength: (text) => safeLength(forms(), text),
+    names: () => forms().map(({ name }) => name),
     longest: () => Math.max(0, ...forms().map((form) => form.text.length)),
   };
 }
@@ -63,6 +80,12 @@ function soundsSecret(name: string, value: string | undefined): boolean {
   const upper = name.toUpperCase();
   if (!SECRET_NAME.test(upper) || SETTING_NAME.test(upper)) return false;
   return value === undefined || !SETTING_VALUE.test(value);
+}
+
+/** A project's .env often holds words, such as its own name, that also stand all over its code. */
+function secretsInFile(name: string, value: string): string[] {
+  const values = [...(soundsSecret(name, value) ? [value] : []), ...passwordsIn(value)];
+  return values.filter((secret) => secret.length >= 16 || /\d/.test(secret));
 }
 
 function passwordsIn(value: string): string[] {

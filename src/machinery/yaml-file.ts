@@ -56,10 +56,18 @@ export function parseYaml<Value>(text: string, name: string, schema: z.ZodMiniTy
 
   const fault = document.errors[0] ?? document.warnings[0];
   if (fault)
-    throw new InputError(`${at(fault.pos[0])}: ${fault.message}. ${hintFor(fault.code)}`.trim());
+    throw new InputError(
+      `${at(fault.pos[0])}: ${fault.message.replace(/; please use.*/, '')}. ${hintFor(fault.code)}`.trim(),
+    );
 
-  // An unquoted glob, such as *.md, reads as an alias.
+  // Unquoted, a glob such as *.md reads as an alias, and "issue #12" loses its number to a comment.
   visit(document, {
+    Scalar(_key, { type, comment, range }) {
+      if (type !== 'PLAIN' || !/^\d/.test(comment ?? '')) return;
+      throw new InputError(
+        `${at(range?.[0] ?? 0)}: "#${comment}" would be lost as a comment. Put quotes around the whole text.`,
+      );
+    },
     Alias(_key, alias) {
       if (alias.resolve(document)) return;
       throw new InputError(`${at(alias.range?.[0] ?? 0)}: put quotes around "*${alias.source}".`);
@@ -136,6 +144,8 @@ function explain(issue: Issue, isPresent: boolean): string {
       return issue.message;
     case 'invalid_type':
       if (!isPresent) return `${subject} is required.`;
+      if (key === 'evidence')
+        return 'each item of "evidence" must name its kind, as in "- run: npm test".';
       return `${subject} must be ${EXPECTED[issue.expected] ?? issue.expected}.`;
     case 'invalid_value':
       return `${subject} must be one of ${issue.values.join(', ')}.`;

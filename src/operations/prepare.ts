@@ -1,6 +1,8 @@
 /** What starting and resuming a run have in common. */
 
+import { existsSync } from 'node:fs';
 import { assemble, type Blueprint, type Parts } from '../compose.ts';
+import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
 import type { Config } from '../settings/config-file.ts';
@@ -46,6 +48,28 @@ export async function configFor(
     );
   }
   return { config: mergeConfigs(user, config), allChecks: whole.checks };
+}
+
+/** A run goes on in the folder that it began in. */
+export function placeOfRun(run: string, place: Place): Place {
+  if (existsSync(place.cwd)) return place;
+  throw new InputError(
+    `Run ${run} worked in ${place.cwd}, which is gone. Put the folder back, or start a new run.`,
+  );
+}
+
+/** The journal would hold such a check masked, and it would then fail for no visible reason. */
+export function requireNoSecret({ evidence, onChange }: Contract, parts: Parts): void {
+  for (const { kind, subject } of [...evidence, ...onChange]) {
+    const name =
+      kind === 'run' &&
+      parts.mask(subject) !== subject &&
+      /\[secret:(\w+)/.exec(parts.mask(subject))?.[1];
+    if (!name) continue;
+    throw new InputError(
+      `A check holds the value of ${name}, which is secret. Write $${name} in its place, in single quotes, and list ${name} under boundaries.env.`,
+    );
+  }
 }
 
 /** Lends a run's parts to `work`, and leaves none of them open. */

@@ -1,31 +1,37 @@
-import type { Parts } from '../compose.ts';
+import { outputsFolder, type Parts } from '../compose.ts';
+import { withGrant } from '../core/boundaries.ts';
 import { type Contract, DEFAULT_LIMITS } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import type { Event, Setup } from '../core/events.ts';
+import { proposedChecks } from '../core/receipt.ts';
 import { type Result, resultOf } from '../core/result.ts';
 import type { State } from '../core/state.ts';
 import { fromWaymark, GO_ON, skipped } from '../core/wording.ts';
 import { briefingOf } from '../runtime/briefing.ts';
-import { drive } from '../runtime/drive.ts';
 import { Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
 import { amend, setupOf } from '../settings/contract.ts';
 import type { TaskOptions } from '../settings/options.ts';
-import { placeOf, waymarkHome } from '../settings/places.ts';
+import { waymarkHome } from '../settings/places.ts';
 import { remember } from '../settings/project-record.ts';
 import { type Caller, personOf } from './caller.ts';
-import { configFor, requirePrice, withParts } from './prepare.ts';
+import { conduct } from './conduct.ts';
+import { attach } from './material.ts';
+import { configFor, placeOfRun, requireNoSecret, requirePrice, withParts } from './prepare.ts';
 import { type Heard, hear, type Reply } from './reply.ts';
 import { findRun, withStore } from './runs.ts';
 
 export interface ResumeOptions extends TaskOptions, Reply {
   /** Adds the checks that the model proposed to the contract. */
   readonly accept?: boolean;
+  /** Attached to the message. */
+  readonly material?: string;
 }
 
 /** What is different about a run once it is resumed. */
 interface Turn extends Heard {
+  readonly material?: string;
   readonly setup: Setup;
   readonly contract: Contract;
 }
@@ -44,19 +50,25 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
         return resultOf(id, state);
       }
 
-      const { setup, contract } = turn;
-      const place = { ...state.place, cwd: placeOf(state.place.cwd).cwd };
+      const { setup } = turn;
+      const place = placeOfRun(id, state.place);
       if (options.always && state.wait?.wait.always) {
         remember(waymarkHome(caller.env), place.workspace, state.wait.wait.always);
       }
       const { config } = await configFor(place, setup.trust, caller);
+      // What trust has let in since the run began is the user's decision too.
+      const contract = withGrant(turn.contract, options.trust ? (config.boundaries ?? {}) : {});
       return await withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
         if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
           requirePrice(parts, setup.model);
+        requireNoSecret(contract, parts);
         const run = new Run(id, log, { ...parts, journal }, caller);
-        await run.append(...(await eventsOf(turn, state, parts, caller)));
-        caller.onStarted?.(id);
-        return drive(run, caller.signal);
+        return conduct(
+          run,
+          await eventsOf(id, { ...turn, contract }, state, parts, caller),
+          config,
+          caller,
+        );
       });
     } finally {
       await journal.release();
@@ -69,6 +81,7 @@ function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller
   if (setup.model === undefined) throw new InputError('--model must be PROVIDER/ID.');
   return {
     ...hear(id, state.wait?.wait, options, personOf(caller)),
+    material: options.material,
     setup: { ...setup, model: setup.model },
     contract: amend(state.contract, {
       ...options,
@@ -77,11 +90,12 @@ function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller
   };
 }
 
-function accepted({ proposed }: State, { accept }: ResumeOptions): string[] {
+function accepted(state: State, { accept }: ResumeOptions): string[] {
   if (!accept) return [];
+  const proposed = proposedChecks(state);
   if (proposed.length === 0)
     throw new InputError('The model has proposed no check, so there is none to accept.');
-  return proposed.map(({ subject }) => subject);
+  return proposed;
 }
 
 /** A finished or waiting run that is told nothing new only gives its result again. */
@@ -99,7 +113,13 @@ function demandsDiffer(a: Contract, b: Contract): boolean {
 }
 
 /** One append, so that a crash can't keep an answer and lose the message that came with it. */
-async function eventsOf(turn: Turn, state: State, parts: Parts, caller: Caller): Promise<Event[]> {
+async function eventsOf(
+  id: string,
+  turn: Turn,
+  state: State,
+  parts: Parts,
+  caller: Caller,
+): Promise<Event[]> {
   const { answered, message, setup, contract } = turn;
   const wasStopped = state.outcome?.status === 'stopped';
   const events: Event[] = answered ? [answered] : [];
@@ -114,9 +134,19 @@ async function eventsOf(turn: Turn, state: State, parts: Parts, caller: Caller):
     events.push({ type: 'note.added', topic: 'contract', text });
   }
 
+  if (answered?.answer.approved && answered.answer.text) {
+    const text = fromWaymark(`The user approved, and added: ${answered.answer.text}`);
+    events.push({ type: 'note.added', topic: 'remark', text });
+  }
+
   if (message !== undefined) {
     if (!answered) events.push(...overtakenCalls(state));
-    events.push({ type: 'user.said', text: message });
+    const outputs = outputsFolder(waymarkHome(caller.env), id);
+    events.push({
+      type: 'user.said',
+      text: message,
+      material: attach(turn.material, parts, outputs),
+    });
   } else if (wasStopped) {
     events.push({ type: 'note.added', topic: 'resumed', text: fromWaymark(GO_ON) });
   }

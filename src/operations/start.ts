@@ -6,7 +6,6 @@ import { type Event, JOURNAL_FORMAT, type Place, type Setup } from '../core/even
 import type { Result } from '../core/result.ts';
 import { fromWaymark } from '../core/wording.ts';
 import { briefingOf } from '../runtime/briefing.ts';
-import { drive } from '../runtime/drive.ts';
 import { Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
 import type { Config } from '../settings/config-file.ts';
@@ -16,8 +15,9 @@ import { placeOf, waymarkHome } from '../settings/places.ts';
 import { readTaskFile } from '../settings/read.ts';
 import type { TaskFile } from '../settings/task-file.ts';
 import { type Caller, surroundingsOf } from './caller.ts';
+import { conduct } from './conduct.ts';
 import { attach } from './material.ts';
-import { configFor, requirePrice, withParts } from './prepare.ts';
+import { configFor, requireNoSecret, requirePrice, withParts } from './prepare.ts';
 import { withStore } from './runs.ts';
 
 /** Without the letters that are mistaken for digits, so no id is ever a prefix of `last` either. */
@@ -37,9 +37,9 @@ export async function startRun(options: StartOptions, caller: Caller): Promise<R
 
   return withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
     if (options.maxCost ?? task.stop?.cost ?? config.stop?.cost) requirePrice(parts, setup.model);
+    requireNoSecret(contract, parts);
     const outputs = outputsFolder(waymarkHome(caller.env), id);
-    const material =
-      options.material?.trim() && attach(parts.mask(options.material), parts.window, outputs);
+    const material = attach(options.material, parts, outputs);
     const baseline = options.baseline ?? true;
     const opening: Event[] = [
       { type: 'run.opened', format: JOURNAL_FORMAT, place, setup, contract, baseline },
@@ -49,14 +49,12 @@ export async function startRun(options: StartOptions, caller: Caller): Promise<R
 
     return withStore(caller, async (store) => {
       const journal = await store.hold(id);
-      try {
-        const run = new Run(id, new Log(), { ...parts, journal }, caller);
-        await run.append(...opening);
-        caller.onStarted?.(id);
-        return await drive(run, caller.signal);
-      } finally {
-        await journal.release();
-      }
+      return conduct(
+        new Run(id, new Log(), { ...parts, journal }, caller),
+        opening,
+        config,
+        caller,
+      );
     });
   });
 }

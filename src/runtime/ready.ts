@@ -18,7 +18,7 @@ export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall>
   const input = mend(parseArguments(call.arguments, tool), tool.input);
 
   const { misfits } = await import('../machinery/json-schema.ts');
-  const problems = misfits(input, tool.input);
+  const problems = [...misfits(input, tool.input), ...strayArguments(input, tool)];
   if (problems.length > 0) throw invalid(problems.join(' '), tool);
   return { call, tool, input, touches: tool.touches?.(input, run) ?? [defaultTouch(tool)] };
 }
@@ -62,6 +62,19 @@ function unquote(text: string, type: Json | undefined): Json {
   if ((type === 'integer' || type === 'number') && /^-?\d+(\.\d+)?$/.test(text))
     return Number(text);
   return text;
+}
+
+/** Remarks that models trained on other harnesses add to a call. */
+const REMARKS = ['description', 'explanation', 'justification', 'reason'];
+
+/** Ignoring a `cwd` or an `append` would do something else than the model meant. */
+function strayArguments(input: JsonObject, { permission, input: schema }: Tool): string[] {
+  const { properties, additionalProperties } = schema;
+  if (permission === 'read-only' || !isObject(properties) || additionalProperties !== undefined)
+    return [];
+  return Object.keys(input)
+    .filter((name) => !Object.hasOwn(properties, name) && !REMARKS.includes(name))
+    .map((name) => `There is no argument "${name}".`);
 }
 
 function invalid(message: string, { input }: Tool): ToolError {

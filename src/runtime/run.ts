@@ -79,6 +79,8 @@ export class Run implements RunContext {
 
   /** Goes through JSON, so that a live run holds just what a resumed one would read back. */
   #masked(event: Event): Event {
+    // Paths and hashes must stay exact, or files could not be put back.
+    if (event.type === 'tree.recorded') return JSON.parse(JSON.stringify(event)) as Event;
     const clean = (_key: string, value: unknown): unknown =>
       typeof value === 'string' ? this.ports.mask(value).toWellFormed() : value;
     return JSON.parse(JSON.stringify(event, clean)) as Event;

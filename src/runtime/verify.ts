@@ -1,6 +1,6 @@
 import { type Evidence, type Finding, type Judge, judgeOf, keyOf } from '../core/contract.ts';
 import { dueEvidence, groundOfFailure, standingFinding } from '../core/findings.ts';
-import { STOP_AT_FAILED_CLAIM } from '../core/habits.ts';
+import { claimsLeft, failClaim } from '../core/habits.ts';
 import { CLAIM_WARNING, fromWaymark } from '../core/wording.ts';
 import { baselineReport, type Failed, failureReport, kindOf } from './briefing.ts';
 import type { Run } from './run.ts';
@@ -19,15 +19,13 @@ export async function takeBaseline(run: Run): Promise<void> {
 export async function verifyClaim(run: Run): Promise<void> {
   await lookAtFiles(run);
   const objection =
-    (await objectionOf('program', run)) ??
+    (await objectionOfPrograms(run)) ??
     (await objectionOfAudits(run)) ??
     (await objectionOf('model', run)) ??
     (await objectionOf('person', run));
   if (objection === undefined) return run.append({ type: 'claim.upheld' });
 
-  const { failedClaims, ground } = run.state.habits;
-  const isLastChance =
-    ground === groundOfFailure(run.state) && failedClaims === STOP_AT_FAILED_CLAIM - 2;
+  const isLastChance = claimsLeft(failClaim(run.state.habits, groundOfFailure(run.state))) === 1;
   const text = isLastChance ? `${objection}\n\n${CLAIM_WARNING}` : objection;
   await run.append({ type: 'claim.rejected', text: fromWaymark(text) });
 }
@@ -35,7 +33,7 @@ export async function verifyClaim(run: Run): Promise<void> {
 /** Finds out what holds as a run stops. The run is `stopped` all the same. */
 export async function takeStock(run: Run): Promise<void> {
   await lookAtFiles(run);
-  await objectionOf('program', run);
+  await objectionOfPrograms(run);
 }
 
 /** A plain question has no evidence and has changed nothing, so it never pays for a snapshot. */
@@ -44,16 +42,25 @@ async function lookAtFiles(run: Run): Promise<void> {
   if (files.tree !== undefined || contract.evidence.length > 0) await run.tracker.refresh();
 }
 
+/** Commands go first, so that the other evidence sees the files as the commands leave them. */
+export async function objectionOfPrograms(run: Run, how?: 'afresh'): Promise<string | undefined> {
+  const due = dueEvidence(run.state).filter((one) => judgeOf(one) === 'program');
+  const inOrder = due.toSorted((a, b) => Number(b.kind === 'run') - Number(a.kind === 'run'));
+  let failed = await checkAll(inOrder, 'claim', run, how);
+
+  // A check that rewrites the work, as a formatter does, may have broken one that ran before it.
+  const isOvertaken = stillDue(inOrder, run).some((one) => !standingFinding(run.state, one));
+  if (failed.length === 0 && isOvertaken) failed = await checkAll(inOrder, 'claim', run);
+  return failed.length > 0 ? failureReport(failed) : undefined;
+}
+
 async function objectionOf(judge: Judge, run: Run): Promise<string | undefined> {
   const evidence = dueEvidence(run.state).filter((one) => judgeOf(one) === judge);
   const failed = await checkAll(evidence, 'claim', run);
-  // A person who is asked whether a check may run can strike it from the contract.
-  const stillDue = new Set(dueEvidence(run.state).map(keyOf));
-  const standing = failed.filter((one) => stillDue.has(keyOf(one.evidence)));
-  return standing.length > 0 ? failureReport(standing) : undefined;
+  return failed.length > 0 ? failureReport(failed) : undefined;
 }
 
-async function objectionOfAudits(run: Run): Promise<string | undefined> {
+export async function objectionOfAudits(run: Run): Promise<string | undefined> {
   for (const audit of run.slots.get(AUDITS)) {
     const objection = await audit(run);
     if (objection !== undefined) return objection;
@@ -65,13 +72,21 @@ async function checkAll(
   all: readonly Evidence[],
   when: 'baseline' | 'claim',
   run: Run,
+  how?: 'afresh',
 ): Promise<Failed[]> {
   const failed: Failed[] = [];
   for (const evidence of all) {
-    const finding = reusableFinding(evidence, run) ?? (await check(evidence, when, run));
-    if (!finding.held) failed.push({ evidence, finding });
+    const earlier = how === 'afresh' ? undefined : reusableFinding(evidence, run);
+    const finding = earlier ?? (await check(evidence, when, run));
+    if (!finding.held && stillDue([evidence], run).length > 0) failed.push({ evidence, finding });
   }
   return failed;
+}
+
+/** A person who is asked whether a check may run can strike it from the contract. */
+function stillDue(all: readonly Evidence[], run: Run): Evidence[] {
+  const due = new Set(dueEvidence(run.state).map(keyOf));
+  return all.filter((one) => due.has(keyOf(one)));
 }
 
 /** Real suites take minutes. A job that still runs could change a result at any moment. */

@@ -34,7 +34,7 @@ export function giveTrust(home: string, workspace: string): string[] {
 }
 
 export function revokeTrust(home: string, workspace: string): void {
-  updateRecord(home, workspace, () => ({ trusted: undefined }));
+  updateRecord(home, workspace, () => ({ trusted: undefined, remembered: undefined }));
 }
 
 /** Whole contents and not hashes: they are small, and no hash has to load at each start. */

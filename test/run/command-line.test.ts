@@ -20,6 +20,7 @@ test.each([
   [['run', 'x', '--chek', 'true'], 'Did you mean --check'],
   [['run', 'x', '--check'], '--check needs a value'],
   [['run', 'x', '--check', '--trust'], '--check needs a value'],
+  [['run', 'x', '--check', 'npm', 'test'], 'Put quotes'],
   [['run', 'x', '--check', ''], '--check must be text that is not empty'],
   [['run', 'x', '--max-steps', '0'], '--max-steps must be a whole number'],
   [['run', 'x', '--max-time', 'soon'], '--max-time must be a duration'],

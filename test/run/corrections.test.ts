@@ -7,6 +7,7 @@ describe.each(Object.entries(MODELS))('over the %s format', (format, model) => {
       [call('read', '{"path": '), format === 'gemini' ? 'unknown_tool' : 'invalid_arguments'],
       [call('write', { path: 'a' }), 'Missing "content"'],
       [call('read', { path: 7 }), 'path:'],
+      [bash('ls', { cwd: 'src' }), 'no argument "cwd"'],
       [call('no such.tool', {}), 'unknown_tool'],
       [call('', {}), 'names no tool'],
       ['', 'reply was empty'],

@@ -46,11 +46,20 @@ describe('schema', () => {
     ['{"n": "1"}', 'n: The type "string" is invalid. Expected "integer".'],
     ['{"n": 1, "m": 2}', 'Property "m" is not allowed.'],
     ['{}', 'Missing "n".'],
+    ['Per note [1]: {"n": 1}', undefined],
     ['One.', expect.stringContaining('not valid JSON')],
     ['```\n{"n": 1}\n```\n```\n{"n": "x"}\n```', expect.stringContaining('more than one')],
   ])('%j', async (answer, output) => {
     const evidence = await outcome({ schema: 's.json' }, files, answer);
     expect([evidence.held, evidence.output]).toEqual([output === undefined, output]);
+  });
+
+  test('a property may be called "type", and a pattern may escape a hyphen', async () => {
+    const loose = { properties: { type: { pattern: '^\\d\\-x$' } } };
+    expect(
+      (await outcome({ schema: 's.json' }, { 's.json': JSON.stringify(loose) }, { type: '1-x' }))
+        .held,
+    ).toBe(true);
   });
 
   test('`of` checks a file and not the answer', async () => {
@@ -104,12 +113,23 @@ describe('quotes', () => {
     ['part of a name', [{ quote: BUDGET, owner: 'Fin' }], 'not in the item'],
     ['an empty owner', [{ quote: BUDGET, owner: '' }], 'not in the item'],
     ['a missing owner', [{ quote: BUDGET }], 'is missing'],
-    ['a list of plain words', ['Sign the deal'], 'no "quote"'],
+    ['a list of plain words', ['Sign the deal'], 'does not occur'],
     ['a second list', { a: [{ quote: BUDGET, owner: 'Finance' }], b: [{ task: 'Sign' }] }, 'b[0]'],
     [
       'an item inside a group',
       [{ items: [{ quote: BUDGET, owner: 'Finance' }, { task: 'x' }] }],
       'items[1]',
+    ],
+    [
+      'plain words beside an empty list',
+      { actions: ['Sign the deal'], risks: [] },
+      'does not occur',
+    ],
+    ['a checkbox', '- [ ] Sign the deal', 'no JSON'],
+    [
+      'a quote that begins within a word',
+      [{ quote: 'ance will send', owner: 'ance' }],
+      'does not occur',
     ],
     ['no list at all', { summary: 'Nothing' }, 'no list'],
   ])('refuses %s', async (_name, answer, complaint) => {
@@ -149,6 +169,18 @@ describe('judge', () => {
     expect(requests[3].last).toContain('No source is named.');
   });
 
+  test('new wording alone stops the run at the sixth failure, after one warning', async () => {
+    const { run, requests } = await world({
+      files,
+      script: (_, n) => (n % 2 ? verdict(false) : `Draft ${n}`),
+    });
+    expect((await run('--task', 'task.yaml')).result).toMatchObject({
+      status: 'stopped',
+      steps: 6,
+    });
+    expect(requests.at(-2).raw.split('Warning')).toHaveLength(2);
+  });
+
   test('an unclear verdict is a no, and the same answer is not judged twice', async () => {
     const { run } = await world({
       files,
@@ -161,10 +193,18 @@ describe('judge', () => {
 test.each([
   ['schema: gone.json', 'gone.json does not exist'],
   ['schema: task.yaml', 'is not JSON'],
+  ['schema: type.json', 'is not a type'],
+  ['schema: ref.json', 'leads nowhere'],
+  ['schema: pattern.json', 'Invalid regular expression'],
   ['quotes: gone.md', 'gone.md is not a file'],
 ])('evidence that could never hold is refused before any request: %s', async (line, complaint) => {
   const { run, requests } = await world({
-    files: { 'task.yaml': `result: Work\nevidence:\n  - ${line}` },
+    files: {
+      'type.json': '{"items": {"type": "objct"}}',
+      'ref.json': '{"$ref": "#/nope"}',
+      'pattern.json': '{"pattern": "("}',
+      'task.yaml': `result: Work\nevidence:\n  - ${line}`,
+    },
   });
   const { code, stderr } = await run('--task', 'task.yaml');
   expect([code, requests.length]).toEqual([2, 0]);

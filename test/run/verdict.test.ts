@@ -157,3 +157,21 @@ test('tokens and cost are added up', async () => {
   expect(result.usage).toMatchObject({ input: 2000, cached: 800, output: 200 });
   expect(result.usage.cost).toBeCloseTo((2 * (600 * 3 + 400 * 0.3 + 100 * 15)) / 1e6, 8);
 });
+
+test.each([
+  ['a check', '- run: grep -q good a'],
+  ['other evidence', '- { file: a, contains: good }'],
+])('a later check that breaks %s is noticed', async (_name, first) => {
+  const files = {
+    'task.yaml': `result: Work\nevidence:\n${first}\n- run: test ! -f a || echo bad > a`,
+  };
+  const script = [write('a', 'good'), 'Done.', call('give_up', { reason: 'No.' })];
+  const { run } = await world({ files, script });
+  expect((await run('--task', 'task.yaml')).result.status).toBe('stopped');
+});
+
+test('checks that each rewrite a file still end, and hold', async () => {
+  const { run } = await world({ files: { log: '' }, script: ['Done.'] });
+  const { result } = await run('Work', '--check', 'echo a >> log', '--check', 'echo b >> log');
+  expect(result).toMatchObject({ status: 'verified', evidence: [{ held: true }, { held: true }] });
+});

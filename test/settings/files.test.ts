@@ -60,7 +60,8 @@ test.each([
   ['result: x\nevidence:\n  - run: a\n    file: b', `t:4: "file" can't share an item with "run"`],
   ['result: x\nevidence:\n  - run: a\n    contains: b', 't:4: "contains" belongs with file'],
   ['result: x\nevidence:\n  - run:', 't:3: "evidence" needs one of run, file'],
-  ['result: x\nevidence:\n  - npm test', 't:3: "evidence" must be keys and values'],
+  ['result: x\nevidence:\n  - npm test', 't:3: each item of "evidence" must name its kind'],
+  ['result: Fix issue #12 in login', 't:1: "#12 in login" would be lost'],
   ['result: x\nevidence:\n  - run: a\n  -', 't:4:'],
   [
     'result: x\nconstraints:\n  - Note: be brief',

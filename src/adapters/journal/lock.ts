@@ -12,6 +12,7 @@ export function lock(path: string, patience: number): (() => void) | undefined {
   const database = tryLock(path, patience);
   if (!database) return undefined;
   return () => {
+    if (!database.isOpen) return;
     // Removed while still held, where the system allows it, so that nobody locks a doomed file.
     if (process.platform !== 'win32') rmSync(path, { force: true });
     database.close();

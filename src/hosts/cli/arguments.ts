@@ -22,8 +22,12 @@ export async function parseArguments(
   const words: string[] = [];
   const values = new Map<string, string[]>();
   const seeHelp = `See: waymark ${name} --help`;
-  for (const token of tokens) {
-    if (token.kind === 'positional') words.push(token.value);
+  for (const [position, token] of tokens.entries()) {
+    if (token.kind === 'positional') {
+      if (name === 'run' && words.length > 0 && tokens[position - 1]?.kind === 'option')
+        throw strayWord(token.value);
+      words.push(token.value);
+    }
     if (token.kind !== 'option') continue;
 
     const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
@@ -59,5 +63,12 @@ async function unknownFlag(typed: string, flags: Flags, seeHelp: string): Promis
   const [flag = ''] = typed.split('=');
   return new InputError(
     `Unknown flag ${flag}. Did you mean --${nearest(flag, Object.keys(flags))}? ${seeHelp}`,
+  );
+}
+
+/** `--check npm test` would otherwise check `npm`, and add "test" to the task. */
+function strayWord(word: string): InputError {
+  return new InputError(
+    `"${word}" belongs to neither the task nor a flag. Put quotes around a value with spaces, as in --check "npm test".`,
   );
 }

@@ -33,6 +33,7 @@ const TASK_FLAGS: Flags = {
     help: 'native (the default), or text for a model without tool calls',
   },
   trust: { help: "Let this project's config run code, for this run" },
+  stdin: { help: 'Wait for piped input, however long it takes to begin' },
   json: { help: 'Print JSON Lines, and nothing else, on stdout' },
 };
 
@@ -46,7 +47,6 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
         value: 'FILE',
         help: 'A task file: the result, its evidence, constraints and limits',
       },
-      stdin: { help: 'Wait for piped input, however long it takes to begin' },
       ...TASK_FLAGS,
     },
     load: async () => (await import('./commands/run.ts')).run,
@@ -79,13 +79,20 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   },
   show: {
     usage: 'show RUN',
-    summary: 'Show what a run did, and how it ended.',
+    summary: "Show a run's steps and its receipt.",
     words: [1, 1],
     flags: {
       markdown: { help: 'Print the receipt as Markdown, for a pull request' },
       ...JSON_FLAG,
     },
     load: async () => (await import('./commands/show.ts')).show,
+  },
+  verify: {
+    usage: 'verify RUN',
+    summary: "Check a run's evidence again, with no model. Exits 0 if it holds, and 4 if not.",
+    words: [1, 1],
+    flags: { trust: { help: "Let this project's checks run" }, ...JSON_FLAG },
+    load: async () => (await import('./commands/verify.ts')).verify,
   },
   undo: {
     usage: 'undo RUN',
@@ -109,6 +116,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       ...TASK_FLAGS,
     },
     load: async () => (await import('./commands/fork.ts')).fork,
+  },
+  trust: {
+    usage: 'trust',
+    summary: "Let this project's config run code and widen rights, until it changes.",
+    words: [0, 0],
+    flags: { revoke: { help: 'End the trust, and forget remembered approvals' }, ...JSON_FLAG },
+    load: async () => (await import('./commands/trust.ts')).trust,
   },
   install: {
     usage: 'install PART',

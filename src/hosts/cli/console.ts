@@ -4,7 +4,7 @@ import type { Entry } from '../../core/events.ts';
 import { formatDuration } from '../../core/limits.ts';
 import { callsOf } from '../../core/messages.ts';
 import type { Progress } from '../../core/ports.ts';
-import { activitiesOf } from '../../operations/activity.ts';
+import { type Activity, activitiesOf } from '../../operations/activity.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { harmless, isTerminal, paintFor, printJson, STDERR } from './output.ts';
 import { oneLine, StatusLine } from './status-line.ts';
@@ -20,6 +20,7 @@ export class Console implements Caller {
   readonly #status = new StatusLine();
   readonly #paint = paintFor(STDERR);
   #isStarted = false;
+  #claim: Activity[] = [];
   #download: string | undefined;
 
   constructor(options: { json?: boolean; signal?: AbortSignal } = {}) {
@@ -42,10 +43,12 @@ export class Console implements Caller {
 
     const activities = activitiesOf(entry);
     if (this.#json) return activities.forEach(printJson);
-    // The answer and the wait are printed with the verdict.
+    // The answer and the wait are printed with the verdict. An answer that is sent back shows here.
     const isAnswer = event.type === 'model.replied' && callsOf(event.reply.parts).length === 0;
+    if (isAnswer) this.#claim = activities;
     if (isAnswer || event.type === 'wait.opened') return;
-    for (const activity of activities) {
+    const claim = event.type === 'claim.rejected' ? this.#claim.splice(0) : [];
+    for (const activity of [...claim, ...activities]) {
       const line = lineFor(activity, this.#paint);
       if (line) this.#status.say(line);
     }
@@ -63,7 +66,9 @@ export class Console implements Caller {
         this.#status.detail = progress.type === 'text' ? 'writing' : 'thinking';
         return;
       case 'retry':
-        return this.#note(`${progress.reason} Trying again in ${formatDuration(progress.delay)}.`);
+        return this.#note(
+          `${progress.reason.replace(/ Try again later.*/, '')} Trying again in ${formatDuration(progress.delay)}.`,
+        );
       case 'notice':
         return this.#note(progress.text);
     }

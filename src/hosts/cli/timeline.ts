@@ -12,7 +12,7 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       return paint('dim', `  ${oneLine(activity.text, 200)}`);
     case 'note':
       return /^(Warning|Not done)/.test(activity.text)
-        ? paint('yellow', `! ${oneLine(activity.text.split('\n')[0] ?? '')}`)
+        ? paint('yellow', `! ${oneLine(activity.text.split(/\n|, and /)[0] ?? '')}`)
         : undefined;
     case 'call':
       return `→ ${oneLine(`${activity.tool} ${gistOf(activity.input)}`)}`;

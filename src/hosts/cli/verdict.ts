@@ -4,6 +4,7 @@ import type { Status, Wait } from '../../core/events.ts';
 import { count } from '../../core/limits.ts';
 import type { Usage } from '../../core/messages.ts';
 import type { ChangedFile, EvidenceResult, Result } from '../../core/result.ts';
+import { failingPart } from '../../machinery/failing-part.ts';
 import { type Colour, harmless, type Paint } from './output.ts';
 import { oneLine } from './status-line.ts';
 
@@ -20,39 +21,52 @@ const COLOURS: Readonly<Record<Ending['status'], Colour>> = {
 };
 
 const MOST_FILES = 10;
-const MOST_OUTPUT_LINES = 12;
+/** Characters. */
+const LONGEST_EXCERPT = 900;
 
 /** The model's answer, with the verdict under it. */
-export function describeEnding(ending: Ending, paint: Paint): string {
-  const { run, status, reason, answer, evidence, files, steps, usage } = ending;
+export function describeEnding(ending: Ending, paint: Paint, how?: 'brief'): string {
+  const { run, status, reason, answer, steps, usage } = ending;
   const word = status === 'answered' ? 'answered (unverified)' : status;
   const lines = [
     ...(answer === '' ? [] : [harmless(answer), '']),
     `${paint(COLOURS[status], word)}: ${harmless(reason)}`,
-    ...evidence.flatMap((one) => describeEvidence(one, paint)),
-    ...describeFiles(files, status),
+    ...(how === 'brief' ? [] : details(ending, paint)),
     paint('dim', `  run ${run} · ${count(steps, 'step')} · ${describeUsage(usage)}`),
+    ...describeProposals(ending),
     ...nextSteps(ending),
   ];
   return lines.join('\n');
 }
 
+function details({ evidence, files, status, caveats }: Ending, paint: Paint): string[] {
+  return [
+    ...evidence.flatMap((one) => describeEvidence(one, paint)),
+    ...describeFiles(files, status),
+    ...caveats.map((text) => `  ${paint('yellow', '!')} ${harmless(text)}`),
+  ];
+}
+
 export function describeEvidence(evidence: EvidenceResult, paint: Paint): string[] {
-  const { kind, subject, held, checked, output, citations = [] } = evidence;
-  const name = oneLine(kind === 'run' ? subject : `${kind} ${subject}`, 200);
+  const { held, checked, citations = [] } = evidence;
+  const name = oneLine(nameOf(evidence), 200);
   if (!checked) return [`  - ${name}: not checked`];
 
   const mark = held ? paint('green', '✓') : paint('red', '✗');
   const details = held
     ? citations.map(({ file, line, quote }) => oneLine(`${file}:${line} "${quote}"`))
-    : excerpt(output ?? '');
+    : excerpt(evidence);
   return [
     `  ${mark} ${name}: ${history(evidence)}`,
     ...details.map((line) => `      ${paint('dim', line)}`),
   ];
 }
 
-function history({ kind, held, heldBefore, judge }: EvidenceResult): string {
+export function nameOf({ kind, subject }: EvidenceResult): string {
+  return kind === 'run' ? subject : `${kind} ${subject}`;
+}
+
+export function history({ kind, held, heldBefore, judge }: EvidenceResult): string {
   if (judge === 'person') return held ? 'approved by a person' : 'denied by a person';
   if (judge === 'model')
     return held ? "holds, in a model's opinion" : "fails, in a model's opinion";
@@ -62,20 +76,31 @@ function history({ kind, held, heldBefore, judge }: EvidenceResult): string {
   return heldBefore ? 'passed before, fails now' : 'failed before, still fails';
 }
 
-function excerpt(output: string): string[] {
-  const lines = harmless(output)
+function excerpt({ output = '', log }: EvidenceResult): string[] {
+  // The frames of the runner itself tell a person nothing.
+  const telling = output
     .split('\n')
-    .filter((line) => line.trim() !== '');
-  return lines.length > MOST_OUTPUT_LINES ? ['…', ...lines.slice(-MOST_OUTPUT_LINES)] : lines;
+    .filter((line) => line.trim() !== '' && !/^\s+at .*\bnode:/.test(line));
+  const part = harmless(failingPart(telling.join('\n'), LONGEST_EXCERPT));
+  return [...(part === '' ? [] : part.split('\n')), ...(log ? [`More is in ${log}`] : [])];
 }
 
 function describeFiles(files: readonly ChangedFile[], status: Ending['status']): string[] {
-  if (files.length === 0) return status === 'stopped' ? ['  No file was changed.'] : [];
-  const names = files
-    .slice(0, MOST_FILES)
-    .map(({ path, change }) => oneLine(change === 'changed' ? path : `${path} (${change})`));
-  const more = files.length > MOST_FILES ? `, and ${files.length - MOST_FILES} more` : '';
-  return [`  changed: ${names.join(', ')}${more}`];
+  if (files.length === 0) return status === 'stopped' ? ['  The model changed no file.'] : [];
+  const names = files.map(({ path, change }) =>
+    change === 'changed' ? path : `${path} (${change})`,
+  );
+  return [`  changed: ${someOf(names)}`];
+}
+
+export function someOf(names: readonly string[]): string {
+  const more = names.length > MOST_FILES ? `, and ${names.length - MOST_FILES} more` : '';
+  return (
+    names
+      .slice(0, MOST_FILES)
+      .map((name) => oneLine(name))
+      .join(', ') + more
+  );
 }
 
 export function describeUsage({ input, cached, output, cost }: Usage): string {
@@ -88,8 +113,17 @@ export function describeCost(cost: number | null): string {
   return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
 }
 
-function nextSteps({ run, status, waiting }: Ending): string[] {
+/** In full, since accepting one lets it run. */
+function describeProposals({ run, proposed }: Ending): string[] {
+  if (proposed.length === 0) return [];
+  const checks = proposed.map((command) => `The model proposes the check: ${harmless(command)}`);
+  return ['', ...checks, `To accept and run it: waymark resume ${run} --accept`];
+}
+
+function nextSteps({ run, status, reason, waiting }: Ending): string[] {
   if (waiting) return ['', ...describeWait(waiting, run)];
+  if (reason.startsWith('The time limit'))
+    return ['', `To go on: waymark resume ${run} [--max-time LONGER]`];
   const isResumable = status === 'stopped' || status === 'failed' || status === 'cancelled';
   return isResumable ? ['', `To go on: waymark resume ${run} ["what to do differently"]`] : [];
 }

@@ -1,6 +1,6 @@
 import type { Plugin } from '../../api.ts';
 
-/** The two ways in which the model hands the run back to a person. */
+/** The ways in which the model turns to a person. */
 export const dialogue: Plugin = (host) => {
   host.tool<{ question: string; options?: string[] }>({
     name: 'ask_user',
@@ -18,6 +18,23 @@ export const dialogue: Plugin = (host) => {
     run({ question, options }, { call, ask }) {
       const { text } = ask({ key: `question ${call}`, kind: 'question', text: question, options });
       return `The user answered: ${text}`;
+    },
+  });
+
+  host.tool<{ command: string }>({
+    name: 'propose_check',
+    description:
+      'Suggest a command that would verify the result. It counts only if the user accepts it.',
+    permission: 'read-only',
+    input: {
+      type: 'object',
+      properties: { command: { type: 'string', minLength: 1 } },
+      required: ['command'],
+    },
+    touches: () => [],
+    async run({ command }, { propose }) {
+      await propose({ kind: 'run', subject: command });
+      return 'The user will see the proposal with your answer. Go on.';
     },
   });
 

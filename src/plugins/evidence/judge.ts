@@ -55,7 +55,7 @@ async function filesOfWork(run: RunContext): Promise<string[]> {
 /** Anything but a clear yes is a no. */
 function verdictIn(reply: string): Finding {
   try {
-    const json = jsonIn(reply);
+    const { json } = jsonIn(reply);
     if (isObject(json)) {
       const held = json.held ?? json.pass ?? json.passed;
       return { held: held === true, output: typeof json.reason === 'string' ? json.reason : reply };

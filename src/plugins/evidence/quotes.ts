@@ -10,7 +10,7 @@ import {
   type RunContext,
 } from '../../api.ts';
 import { jsonSubject } from './json-subject.ts';
-import { lineOf, plain, readSource, type Source, sourceFiles } from './sources.ts';
+import { indexOfWords, lineOf, plain, readSource, type Source, sourceFiles } from './sources.ts';
 
 const MOST_PROBLEMS = 20;
 
@@ -30,16 +30,16 @@ export function describeQuotes(
       `The source ${subject} is not a file in ${cwd}. "quotes" names a file or a glob.`,
     );
   }
-  const rule = `${of ?? 'your final answer'} is JSON, in which each listed item has a "quote" copied word for word from ${subject}`;
+  const rule = `${of ?? 'your final answer'} is JSON with a list of objects, each with a "quote" copied word for word from ${subject}`;
   if (verbatim.length === 0) return rule;
-  return `${rule}; each of ${verbatim.join(', ')} is words from that item's quote, or else "unknown"`;
+  return `${rule}; the value of ${verbatim.map((field) => `"${field}"`).join(' and of ')} must be words from that same quote, or else "unknown"`;
 }
 
-export function checkQuotes(
+export async function checkQuotes(
   { subject, of, verbatim = [] }: QuotesEvidence,
   run: RunContext,
-): Finding {
-  const found = jsonSubject(of, run);
+): Promise<Finding> {
+  const found = await jsonSubject(of, run);
   if ('problem' in found) return { held: false, output: found.problem };
   const items = itemsOf(found.json);
   if (!items) return { held: false, output: 'The JSON has no list of items with a "quote" each.' };
@@ -72,9 +72,8 @@ function itemsOf(json: Json): Item[] | undefined {
   if (lists.length === 0 && quoted.length === 0) return undefined;
 
   // Beside a list of items, a list of plain words (tags, names) is not one of items.
-  const hasItems = quoted.length > 0 || lists.some((list) => list.length === 0);
   const listed = lists
-    .filter((list) => !hasItems || list.some(({ value }) => isObject(value)))
+    .filter((list) => quoted.length === 0 || list.some(({ value }) => isObject(value)))
     .flat();
   const isGroup = ({ place, value }: Item): boolean =>
     isObject(value) &&
@@ -112,7 +111,7 @@ function childrenOf({ place, value }: Item): Item[] {
 
 /** Where the item's quote stands, or what is wrong with it. */
 function cite({ place, value }: Item, sources: readonly Source[]): Citation | string {
-  const quote = isObject(value) ? value.quote : undefined;
+  const quote = isObject(value) ? value.quote : value;
   if (typeof quote !== 'string' || !/[\p{L}\p{N}].*[\p{L}\p{N}]/su.test(quote)) {
     return 'it has no "quote". Add the words of the source, or leave the item out.';
   }
@@ -136,12 +135,8 @@ function isUnknown(value: Json | undefined): boolean {
   return typeof value === 'string' && value.trim().toLowerCase() === 'unknown';
 }
 
-/** As whole words: "Al" is not named by "Alice", nor 15 by 150. Chinese has no such borders. */
 function occursIn(quote: string, value: Json | undefined): boolean {
   if (typeof value !== 'string' && typeof value !== 'number') return false;
-  const words = plain(String(value));
-  if (words === '') return false;
-  const letter = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]`;
-  const border = `(?:(?<!${letter})|(?!${letter}))`;
-  return new RegExp(border + RegExp.escape(words) + border, 'iu').test(plain(quote));
+  const words = plain(String(value)).toLowerCase();
+  return words !== '' && indexOfWords(words, plain(quote).toLowerCase()) !== -1;
 }

@@ -3,13 +3,21 @@ import { resolve } from 'node:path';
 import { type Finding, formatDuration, type RunContext, type RunEvidence } from '../../api.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 import { failingPart } from '../../machinery/failing-part.ts';
+import { vet } from './vetting.ts';
 
 const DEFAULT_TIMEOUT = 20 * 60_000;
 
 /** Characters kept of what a passing check printed: enough for a runner's summary. */
 const PASSING_TAIL = 600;
 
-export async function checkRun(evidence: RunEvidence, run: RunContext): Promise<Finding> {
+export async function checkRun(
+  evidence: RunEvidence,
+  run: RunContext,
+  unvetted: readonly RunEvidence[],
+): Promise<Finding> {
+  const refusal = await vet(evidence, unvetted, run);
+  if (refusal) return refusal;
+
   const { subject, timeout = DEFAULT_TIMEOUT } = evidence;
   const cwd = resolve(run.cwd, evidence.cwd ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {

@@ -12,6 +12,7 @@ import {
 import { readUserText } from '../../machinery/encoding.ts';
 import { misfits } from '../../machinery/json-schema.ts';
 import { jsonSubject } from './json-subject.ts';
+import { usableSchema } from './schema-faults.ts';
 
 /** Characters. A longer schema is left for the model to read. */
 const LONGEST_SHOWN = 6000;
@@ -22,8 +23,11 @@ export function describeSchema({ subject, of }: SchemaEvidence, cwd: string): st
   return `${what} fits the schema in ${subject}${schema.length > LONGEST_SHOWN ? '' : `: ${schema}`}`;
 }
 
-export function checkSchema({ subject, of }: SchemaEvidence, run: RunContext): Finding {
-  const found = jsonSubject(of, run);
+export async function checkSchema(
+  { subject, of }: SchemaEvidence,
+  run: RunContext,
+): Promise<Finding> {
+  const found = await jsonSubject(of, run);
   if ('problem' in found) return { held: false, output: found.problem };
   try {
     const problems = misfits(found.json, readSchema(subject, run.cwd));
@@ -42,6 +46,10 @@ function readSchema(name: string, cwd: string): JsonObject {
       codeOf(error) === 'ENOENT' ? `does not exist in ${cwd}` : `is not JSON: ${messageOf(error)}`;
     throw new InputError(`The schema ${name} ${why}. "schema" names a JSON Schema file.`);
   }
-  if (isObject(schema)) return schema;
-  throw new InputError(`The schema ${name} must hold a JSON object.`);
+  if (!isObject(schema)) throw new InputError(`The schema ${name} must hold a JSON object.`);
+  try {
+    return usableSchema(schema);
+  } catch (error) {
+    throw new InputError(`Nothing could fit the schema ${name}: ${messageOf(error)}.`);
+  }
 }

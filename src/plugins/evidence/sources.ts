@@ -15,6 +15,9 @@ const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}、。]`;
 const SPACE_BY_IDEOGRAPH = new RegExp(`(?<=${IDEOGRAPH}) | (?=${IDEOGRAPH})`, 'gu');
 const IDEOGRAPH_AT_JOINT = new RegExp(`${IDEOGRAPH}\n|\n${IDEOGRAPH}`, 'u');
 
+const LETTER = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d]`;
+const WITHIN_WORD = new RegExp(String.raw`${LETTER}\n${LETTER}|\d\n[.,]\d|\d[.,]\n\d`, 'u');
+
 export function sourceFiles(pattern: string, cwd: string): string[] {
   const isFile = (name: string): boolean =>
     statSync(resolve(cwd, name), { throwIfNoEntry: false })?.isFile() ?? false;
@@ -40,8 +43,20 @@ export function plain(text: string): string {
 
 /** The line on which a quote begins, counted from 1. */
 export function lineOf(quote: string, { text, starts }: Source): number | undefined {
-  const offset = text.indexOf(plain(quote));
+  const offset = indexOfWords(plain(quote), text);
   return offset === -1 ? undefined : starts.findLastIndex((start) => start <= offset) + 1;
+}
+
+/** Finds only whole words: "Anna" is not in "Joanna", nor 15 in 15,000. Chinese has no such borders. */
+export function indexOfWords(words: string, text: string): number {
+  const splitsWord = (at: number): boolean => {
+    const [before, after] = [text.slice(Math.max(0, at - 2), at), text.slice(at, at + 2)];
+    return WITHIN_WORD.test(`${before}\n${after}`);
+  };
+  let at = text.indexOf(words);
+  while (at !== -1 && (splitsWord(at) || splitsWord(at + words.length)))
+    at = text.indexOf(words, at + 1);
+  return at;
 }
 
 function joinLines(written: string): Omit<Source, 'file'> {

@@ -1,12 +1,17 @@
 import { resumeRun } from '../../../operations/resume.ts';
 import type { Arguments } from '../command.ts';
 import { follow, taskOptions } from '../headless.ts';
+import { readPipedInput } from '../piped-input.ts';
 
-export function resume(given: Arguments): Promise<number> {
+export async function resume(given: Arguments): Promise<number> {
   const [name = '', ...words] = given.words;
   const options = {
     ...taskOptions(given),
     message: words.join(' '),
+    material:
+      words.length > 0 && !given.has('approve') && !given.has('deny')
+        ? await readPipedInput(given.has('stdin'))
+        : undefined,
     answer: given.one('answer'),
     approve: given.has('approve'),
     always: given.has('always'),

@@ -1,31 +1,37 @@
 import { type RunReport, showRun } from '../../../operations/show.ts';
 import type { Arguments } from '../command.ts';
 import { Console } from '../console.ts';
-import { harmless, paintFor, print, printJson, STDOUT } from '../output.ts';
+import { harmless, type Paint, paintFor, print, printJson, STDOUT } from '../output.ts';
+import { markdownReceipt, terminalReceipt } from '../receipt.ts';
 import { lineFor } from '../timeline.ts';
 import { describeEnding } from '../verdict.ts';
 
 export async function show(given: Arguments): Promise<number> {
   const report = await showRun(given.words[0] ?? '', new Console());
   if (given.has('json')) printJson(report);
-  else print(describe(report));
+  else print(given.has('markdown') ? markdownReceipt(report) : describe(report, paintFor(STDOUT)));
   return 0;
 }
 
-function describe(report: RunReport): string {
-  const { task, model, cwd, started, constraints, timeline, answer } = report;
-  const paint = paintFor(STDOUT);
-  const finalWords = timeline.findLast(
-    (activity) => activity.type === 'text' && activity.text === answer,
-  );
-  const steps = timeline.slice(1).filter((activity) => activity !== finalWords);
-  return [
-    paint('bold', harmless(task)),
-    ...constraints.map((constraint) => `constraint: ${harmless(constraint)}`),
+function describe(report: RunReport, paint: Paint): string {
+  const { model, cwd, started } = report;
+  const blocks = [
     paint('dim', harmless(`${model} · ${cwd} · ${started}`)),
-    '',
-    ...steps.flatMap((activity) => lineFor(activity, paint) ?? []),
-    '',
-    describeEnding(report, paint),
-  ].join('\n');
+    numberedSteps(report, paint).join('\n'),
+    terminalReceipt(report, paint),
+    describeEnding(report, paint, 'brief'),
+  ];
+  return blocks.join('\n\n');
+}
+
+/** The numbers are those that `undo --step` and `fork --step` take. */
+function numberedSteps({ timeline }: RunReport, paint: Paint): string[] {
+  let numbered = 0;
+  return timeline.flatMap((activity) => {
+    const line = lineFor(activity, paint);
+    if (line === undefined) return [];
+    const label = activity.step > numbered ? String(activity.step) : '';
+    numbered = activity.step;
+    return `${paint('dim', label.padStart(3))} ${line}`;
+  });
 }

@@ -1,0 +1,26 @@
+import type { Event } from '../core/events.ts';
+import type { Result } from '../core/result.ts';
+import { drive } from '../runtime/drive.ts';
+import type { Run } from '../runtime/run.ts';
+import type { Config } from '../settings/config-file.ts';
+import type { Caller } from './caller.ts';
+
+/** Appends the events that open or resume a held run, drives it to rest, and lets go of it. */
+export async function conduct(
+  run: Run,
+  events: readonly Event[],
+  config: Config,
+  caller: Caller,
+): Promise<Result> {
+  let result: Result;
+  try {
+    await run.append(...events);
+    caller.onStarted?.(run.id);
+    result = await drive(run, caller.signal);
+  } finally {
+    await run.ports.journal.release();
+  }
+  // Only now, since whoever is told may answer at once.
+  if (config.notify) await (await import('./notify.ts')).notify(config.notify, result, run);
+  return result;
+}

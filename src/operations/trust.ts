@@ -1,0 +1,42 @@
+import { canonical } from '../core/digest.ts';
+import { placeOf, waymarkHome } from '../settings/places.ts';
+import { readProjectConfig, readUserConfig } from '../settings/read.ts';
+import { giveTrust, restrictionsOf, revokeTrust } from '../settings/trust.ts';
+import type { Caller } from './caller.ts';
+
+export interface TrustReport {
+  readonly workspace: string;
+  readonly trusted: boolean;
+  readonly files: readonly string[];
+  /** The settings that trust switches on, each with its value. */
+  readonly allows: readonly string[];
+}
+
+/** A config that can't be read is not trusted. */
+export async function trustProject(caller: Caller): Promise<TrustReport> {
+  const place = placeOf(caller.cwd);
+  const home = waymarkHome(caller.env);
+  const project = await readProjectConfig(place);
+  const { leftOut } = restrictionsOf(project, await readUserConfig(home, place.cwd), place);
+  const allows = leftOut.map((key) => {
+    if (key === 'checks')
+      return `checks: ${canonical(project.checks?.map(({ subject }) => subject))}`;
+    const value = key
+      .split('.')
+      .reduce((inner: unknown, part) => (inner as Record<string, unknown>)[part], project);
+    return `${key}: ${canonical(value)}`;
+  });
+  return {
+    workspace: place.workspace,
+    trusted: true,
+    files: giveTrust(home, place.workspace),
+    allows,
+  };
+}
+
+/** Also forgets what was approved with `--always`. */
+export function distrustProject(caller: Caller): TrustReport {
+  const { workspace } = placeOf(caller.cwd);
+  revokeTrust(waymarkHome(caller.env), workspace);
+  return { workspace, trusted: false, files: [], allows: [] };
+}
