@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
@@ -174,15 +174,13 @@ test.skipIf(lacksProgram('unshare'))(
   'a full disk fails the run cleanly, and it resumes once there is room',
   async () => {
     const w = await world({
-      script: ({ messages }) => {
+      script: async ({ messages }) => {
         const step = messages.filter(({ role }) => role === 'assistant').length;
         if (step === 0) return PAY;
-        if (step === 1)
-          spawnSync(
-            'sh',
-            ['-c', 'test -f filled || { touch fill; until test -f filled; do sleep 0.05; done; }'],
-            { cwd: w.base },
-          );
+        if (step === 1) {
+          w.put({ '../fill': '' });
+          await vi.waitUntil(() => w.has('../filled'), 30_000);
+        }
         return step === 1
           ? { ...bash('echo paid >> more.txt'), text: 'x'.repeat(200_000) }
           : 'Paid.';
@@ -190,7 +188,7 @@ test.skipIf(lacksProgram('unshare'))(
     });
     const waymark = `${process.execPath} ${COMMAND}`;
     const script = `
-    mount -t tmpfs -o size=8m tmpfs "$HOME"
+    mount -t tmpfs -o size=8m tmpfs "$HOME" || exit
     (until test -f ../fill; do sleep 0.05; done; cat /dev/zero > "$HOME/ballast"; touch ../filled) 2>/dev/null &
     ${waymark} run Pay ${w.modelFlags.join(' ')} --no-sandbox --autonomy auto --json | tail -1
     rm "$HOME/ballast"
@@ -198,7 +196,7 @@ test.skipIf(lacksProgram('unshare'))(
 
     const stdout = await new Promise((resolve, reject) => {
       const options = { cwd: w.folder, env: w.env };
-      execFile('unshare', ['-rm', 'sh', '-ec', script], options, (error, out) =>
+      execFile('unshare', ['-rm', 'sh', '-c', script], options, (error, out) =>
         error ? reject(error) : resolve(out),
       ).stdin.end();
     });
