@@ -134,8 +134,12 @@ function copyOutputs({ home, run, entries }: Site, branch: string): string[] {
   const asStored = JSON.stringify(from).slice(1, -1);
   const isNamed = entries.some(({ event }) => JSON.stringify(event).includes(asStored));
   if (!isNamed || !existsSync(from)) return [];
-  mkdirSync(to, { recursive: true, mode: 0o700 });
-  cpSync(from, to, { recursive: true, filter: isCopyable });
+  try {
+    mkdirSync(to, { recursive: true, mode: 0o700 });
+    cpSync(from, to, { recursive: true, filter: isCopyable });
+  } catch {
+    // The model is told of a missing output when it reads it, as it is of a pruned one.
+  }
   return [movedOutputsNote(from, to)];
 }
 

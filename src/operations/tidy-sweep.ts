@@ -1,6 +1,14 @@
 /** Removes old outputs, and what ended processes and earlier versions left in Waymark's home. */
 
-import { type Dirent, lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { openStore } from '../compose.ts';
 import type { Store } from '../core/ports.ts';
@@ -8,6 +16,9 @@ import { pulsesFolder } from '../machinery/pulse.ts';
 
 /** Bytes. */
 const OUTPUTS_BUDGET = 1024 ** 3;
+
+/** How many levels of a build cache are looked at for signs of use. */
+const BUILD_DEPTH = 4;
 
 /** The least that a file or folder takes on a disk. */
 const BLOCK = 4096;
@@ -32,6 +43,8 @@ export async function sweepHome(
   }
   dropStaleFiles(join(home, 'cache', 'compiled'));
   dropStaleFiles(pulsesFolder(home));
+  // Any running run may have a build cache mounted.
+  if (entriesOf(join(home, 'locks')).length === 0) dropStaleBuilds(join(home, 'cache', 'builds'));
 }
 
 /** Keeps the newest runs' outputs that fit. The older ones go without being measured. */
@@ -67,6 +80,22 @@ function dropStaleFiles(folder: string): void {
   }
 }
 
+/** Each goes whole, and is renamed first, since half a cache would break the builds that use it. */
+function dropStaleBuilds(folder: string): void {
+  for (const { name } of entriesOf(folder)) {
+    const path = join(folder, name);
+    if (!isUntouched(path, BUILD_DEPTH)) continue;
+    const doomed = join(folder, `stale-${Math.random().toString(36).slice(2)}`);
+    renameSync(path, doomed);
+    remove(doomed);
+  }
+}
+
+function isUntouched(path: string, depth: number): boolean {
+  const inner = depth > 0 ? foldersIn(path) : [];
+  return ageOf(path) > STALE && inner.every((folder) => isUntouched(folder, depth - 1));
+}
+
 function sizeOf(path: string): number {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return Math.max(stats?.size ?? 0, BLOCK);
@@ -85,8 +114,22 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
+/** Never a link to one. */
+function foldersIn(folder: string): string[] {
+  return entriesOf(folder)
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name));
+}
+
+/** Go, for one, makes its folders read-only. */
+function unlock(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const inner of foldersIn(folder)) unlock(inner);
+}
+
 function remove(path: string): void {
   try {
+    if (lstatSync(path).isDirectory()) unlock(path);
     rmSync(path, { recursive: true, force: true });
   } catch {
     // One that can't be removed must not shield the others.

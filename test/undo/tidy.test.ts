@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openStore } from '../../src/compose.ts';
@@ -43,4 +43,20 @@ test('stale compiled code goes, and a home that was just tidied is left alone', 
   age(home, 'tidied', 1);
   await tidyHome(home);
   expect(left()).toEqual([]);
+});
+
+test('a build cache goes whole when unused, read-only or not, and only while nothing runs', async () => {
+  const home = scratch({ 'cache/builds/old/go/file': '', 'cache/builds/used/go/file': '' });
+  chmodSync(join(home, 'cache/builds/old/go'), 0o555);
+  for (const path of ['old', 'old/go', 'used']) age(home, `cache/builds/${path}`, 40);
+  const sweep = async () => {
+    await sweepHome(home, join(home, 'tidied'));
+    return readdirSync(join(home, 'cache/builds')).sort();
+  };
+  const store = openStore(home);
+  const journal = await store.hold('running');
+  expect(await sweep()).toEqual(['old', 'used']);
+  await journal.release();
+  await store.close();
+  expect(await sweep()).toEqual(['used']);
 });
