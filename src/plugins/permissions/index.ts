@@ -1,13 +1,29 @@
 import type { Layout, Plugin } from '../../api.ts';
 import type { Rules } from '../../machinery/rules.ts';
+import { ruleOnCall } from './calls.ts';
+import { placesOf } from './places.ts';
+import { NO_RULES, type Policy } from './policy.ts';
 
 export interface PermissionsOptions {
   readonly layout: Layout;
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly env: Policy['env'];
   readonly rules: Rules;
 }
 
+/** Decides, from the run's autonomy and the user's rules, which calls run, wait or are refused. */
 export const permissions =
-  (_options: PermissionsOptions): Plugin =>
-  () =>
-    undefined;
+  ({ layout, env, rules }: PermissionsOptions): Plugin =>
+  async (host) => {
+    // A read must be ruled on without a promise, so the matchers can't wait for their first use.
+    const hasRules = rules.allow.length + rules.ask.length + rules.deny.length > 0;
+    const rulebook = hasRules
+      ? (await import('./rulebook.ts')).openRulebook(rules, layout.workspace)
+      : NO_RULES;
+    const policy: Policy = { layout, env, rulebook, places: placesOf(layout) };
+
+    host.guard((attempt, run) =>
+      attempt.kind === 'exec'
+        ? import('./commands.ts').then(({ ruleOnCommand }) => ruleOnCommand(attempt, run, policy))
+        : ruleOnCall(attempt, run, policy),
+    );
+  };
