@@ -146,6 +146,14 @@ test('a task file outside the workspace is put back', async () => {
   expect(w.read('../task.yaml')).toBe('result: Work');
 });
 
+test('an approval covers a control file, but never a protected one', async () => {
+  const files = { ...old('test/a'), 'do.sh': 'echo {} > .mcp.json; echo x > test/a' };
+  const w = await fenced({ protect: ['test/**'] }, { files, script: [bash('sh do.sh'), 'Done.'] });
+  expect((await w.work('--no-sandbox', '--autonomy', 'step')).code).toBe(3);
+  await w.resume('--approve');
+  expect([w.read('.mcp.json'), w.read('test/a')]).toEqual(['{}\n', 'old']);
+});
+
 test("the user's edits, and what was allowed at the time, are what comes back", async () => {
   const script = [
     bash('echo allowed > later'),

@@ -56,7 +56,8 @@ export class Fence {
 
   /** A link in the place of `out` would open another folder to `out/**` once the run is resumed. */
   isUnlisted(path: string): boolean {
-    if (!this.#isListed || !isInside(this.layout.workspace, path)) return false;
+    const root = this.layout.workspace;
+    if (!this.#isListed || !(path.startsWith(root + sep) || isInside(root, path))) return false;
     if (!this.#isListed(path)) return true;
     return this.#listedBases.has(path) && inspect(path)?.isSymbolicLink() === true;
   }
@@ -85,7 +86,8 @@ export function isControl(path: string, controls: readonly string[], root: strin
   );
 }
 
-/** As snapshots name a path. */
+/** As snapshots name a path. It is asked of every file, and `relative` is slow. */
 export function fromRoot(root: string, path: string): string {
-  return relative(root, path).replaceAll(sep, '/');
+  const route = path.startsWith(root + sep) ? path.slice(root.length + 1) : relative(root, path);
+  return sep === '/' ? route : route.replaceAll(sep, '/');
 }

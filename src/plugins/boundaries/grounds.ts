@@ -13,6 +13,7 @@ export class Grounds {
   readonly #run: RunContext;
   #fence: Fence | undefined;
   #repositories: string[] | undefined;
+  #frozen: Ignored | undefined;
 
   constructor(options: Options, run: RunContext) {
     this.#options = options;
@@ -27,10 +28,12 @@ export class Grounds {
       this.#fence = new Fence(limits, layout);
     }
     this.#repositories ??= findRepositories(layout.workspace);
+    const texts = this.#run.recall(IGNORED) as IgnoreTexts | undefined;
+    if (texts) this.#frozen ??= new Ignored(layout.workspace, texts);
     return {
       fence: this.#fence,
       controls: controlsOf(layout, this.#repositories),
-      ignored: new Ignored(layout.workspace, this.#run.recall(IGNORED) as IgnoreTexts | undefined),
+      ignored: this.#frozen ?? new Ignored(layout.workspace),
     };
   }
 
