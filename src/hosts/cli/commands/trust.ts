@@ -14,7 +14,7 @@ export async function trust(given: Arguments): Promise<number> {
 function describe({ workspace, trusted, files, allows }: TrustReport): string {
   if (!trusted) return `${workspace} is not trusted, and its remembered approvals are forgotten.`;
   if (files.length === 0)
-    return `${workspace} has nothing that needs trust. Run this again once it has a config.`;
+    return `Trusted ${workspace}. It has no config yet, and adding one ends the trust.`;
   return [
     `Trusted ${workspace}, for as long as these stay as they are: ${files.join(', ')}`,
     ...allows.map((line) => `  ${line}`),
