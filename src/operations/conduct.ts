@@ -3,7 +3,9 @@ import type { Result } from '../core/result.ts';
 import { drive } from '../runtime/drive.ts';
 import type { Run } from '../runtime/run.ts';
 import type { Config } from '../settings/config-file.ts';
+import { waymarkHome } from '../settings/places.ts';
 import type { Caller } from './caller.ts';
+import { tidyHome } from './tidy.ts';
 
 /** Appends the events that open or resume a held run, drives it to rest, and lets go of it. */
 export async function conduct(
@@ -22,5 +24,6 @@ export async function conduct(
   }
   // Only now, since whoever is told may answer at once.
   if (config.notify) await (await import('./notify.ts')).notify(config.notify, result, run);
+  await tidyHome(waymarkHome(caller.env));
   return result;
 }
