@@ -5,11 +5,17 @@ import { world } from './support.ts';
 
 async function bash() {
   const tools = [];
-  await plugin({ tool: (tool) => tools.push(tool) });
+  await plugin({ tool: (tool) => tools.push(tool), listen() {}, beforeAsk() {} });
   const { shell, cwd } = world();
   const shown = [];
   const signal = new AbortController().signal;
-  const context = { shell, cwd, signal, show: (progress) => shown.push(progress) };
+  const context = {
+    shell,
+    cwd,
+    signal,
+    recall: () => true,
+    show: (progress) => shown.push(progress),
+  };
   return { tool: tools[0], shown, call: async (input) => tools[0].run(input, context) };
 }
 

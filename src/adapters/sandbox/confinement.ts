@@ -68,6 +68,8 @@ export class Confinement {
 
   async #open(): Promise<Backend> {
     if (process.platform === 'linux') return openBubblewrap(this.#options, this.#gate);
+    if (process.platform === 'darwin')
+      return (await import('./seatbelt.ts')).openSeatbelt(this.#gate);
     throw new NoSandbox('This system has none. On Windows, run Waymark in WSL 2.');
   }
 }

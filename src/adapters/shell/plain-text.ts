@@ -7,20 +7,32 @@ const ESCAPE = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-
 const CONTROL = /[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]/g;
 const NOT_PLAIN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]/;
 const SAMPLE_LINES = 20;
+/** A percentage, a count such as 3/10, a rate, a bar or a spinner. */
+const PROGRESS =
+  /\d ?%|(?<![\d/])\d+ ?\/ ?\d+(?![\d/])|B\/s|[#=]{3}|[\u2580-\u259f\u2800-\u28ff]|^[|/\\-]$/;
 
 /** Output as a person would read it off a terminal. */
 export function plainText(bytes: Buffer): string {
   const text = isUtf8(bytes) ? bytes.toString() : decodeMixed(bytes);
   if (!NOT_PLAIN.test(text)) return text;
   const bare = text.replace(ESCAPE, '').replace(CONTROL, '').replaceAll('\r\n', '\n');
-  const drawn = bare.includes('\r') ? bare.split('\n').map(lastFrame).join('\n') : bare;
+  const drawn = bare.includes('\r') ? bare.split('\n').map(withoutReturns).join('\n') : bare;
   // A NUL parts names, as in `find -print0`.
   return drawn.replace(/\0+/g, ' ');
 }
 
-/** A progress bar redraws its line after each carriage return. */
-function lastFrame(line: string): string {
-  return line.split('\r').findLast((frame) => frame !== '') ?? '';
+/**
+ * A progress bar redraws its line after each carriage return, and leaves its last frame. In a file
+ * from an old Mac the same byte ends a line. Where in doubt, all is kept.
+ */
+function withoutReturns(line: string): string {
+  if (!line.includes('\r')) return line;
+  const frames = line.split('\r').filter((frame) => frame.trim() !== '');
+  const isProgress = (frame: string): boolean =>
+    PROGRESS.test(frame) || (line.startsWith('\r') && /\d/.test(frame));
+  return frames.slice(0, -1).every(isProgress)
+    ? (frames.at(-1) ?? '')
+    : line.replaceAll('\r', '\n');
 }
 
 /** One command may print files in several encodings, so the lines that are UTF-8 stay so. */

@@ -1,7 +1,6 @@
 import { closeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command, Ended, Job } from '../../core/ports.ts';
-import { lastChars } from '../../machinery/clip.ts';
 import { Capture } from './capture.ts';
 import { assertRunnable, environmentOf, invocationOf } from './invocation.ts';
 import type { Environment, Launch, Script, ShellOptions } from './options.ts';
@@ -39,20 +38,20 @@ export class Runner {
     const { signal, timeout, onOutput } = command;
     signal.throwIfAborted();
     const capture = new Capture(this.#nextFile('output'), this.#options.secrets);
-    const feed = feedInto(capture, () => onOutput?.(capture.latest(PROGRESS_CHARS)));
+    const report = (): void => onOutput?.(capture.latest(PROGRESS_CHARS));
+    const feed = feedInto(capture, report);
     const shell = await this.#launch(command, feed.sink);
 
+    signal.addEventListener('abort', report);
     const inTime = await within(timeout, shell.exited, signal);
+    signal.removeEventListener('abort', report);
     if (inTime === undefined) await shell.end();
     const exitCode = inTime ?? (await within(LAST_WAIT, shell.exited)) ?? KILLED;
     await shell.pipe.flush();
     feed.stop();
     const captured = capture.finish();
     const remarks = shell.launch.finish?.({ exitCode, output: captured.output }) ?? '';
-    if (inTime === undefined && signal.aborted) {
-      onOutput?.(lastChars(captured.output, PROGRESS_CHARS));
-      throw signal.reason;
-    }
+    if (inTime === undefined) signal.throwIfAborted();
     const output = remarks
       ? `${captured.output.replace(/[^\n]$/, '$&\n')}${remarks}`
       : captured.output;

@@ -1,4 +1,5 @@
 import { type CallContext, type Ended, type Plugin, ToolError } from '../../api.ts';
+import { type Aftermath, trackAftermath } from './aftermath.ts';
 
 const DEFAULT_TIMEOUT = 120;
 
@@ -9,6 +10,7 @@ interface Input {
 }
 
 export const shell: Plugin = (host) => {
+  const aftermath = trackAftermath(host);
   host.tool<Input>({
     name: 'bash',
     description: 'Run a command in a fresh shell, without input. Long output is cut.',
@@ -35,24 +37,36 @@ export const shell: Plugin = (host) => {
     run: (input, context) => {
       if (input.command.trim() === '')
         throw invalid('command', 'The command is empty.', 'Give one.');
-      return input.background ? startJob(input, context) : runCommand(input, context);
+      return (input.background ? startJob : runCommand)(input, context, aftermath);
     },
   });
 };
 
-async function runCommand(input: Input, context: CallContext): Promise<string> {
+async function runCommand(
+  input: Input,
+  context: CallContext,
+  aftermath: Aftermath,
+): Promise<string> {
   const seconds = input.timeout ?? DEFAULT_TIMEOUT;
   if (seconds <= 0) {
     throw invalid('timeout', 'The timeout must be above 0.', 'Give seconds, or leave it out.');
   }
-  const ended = await context.shell.run({
-    script: input.command,
-    cwd: context.cwd,
-    timeout: seconds * 1000,
-    signal: context.signal,
-    grant: context.grant,
-    onOutput: (text) => context.show({ type: 'output', text }),
-  });
+  let latest = '';
+  const stopWatching = aftermath.watch(context, () => latest);
+  const ended = await context.shell
+    .run({
+      script: input.command,
+      cwd: context.cwd,
+      timeout: seconds * 1000,
+      signal: context.signal,
+      grant: context.grant,
+      onOutput: (text) => {
+        latest = text;
+        context.show({ type: 'output', text });
+      },
+    })
+    .finally(stopWatching);
+  if (input.command.includes('&') && context.shell.busy()) await aftermath.jobStarted(context);
 
   if (ended.timedOut) {
     const message = `Ended after ${seconds} s, with exit code ${ended.exitCode}.`;
@@ -68,9 +82,14 @@ async function runCommand(input: Input, context: CallContext): Promise<string> {
   return outputOf(ended);
 }
 
-async function startJob({ command }: Input, context: CallContext): Promise<string> {
+async function startJob(
+  { command }: Input,
+  context: CallContext,
+  aftermath: Aftermath,
+): Promise<string> {
   const { cwd, grant } = context;
   const { pid, file } = await context.shell.start({ script: command, cwd, grant });
+  await aftermath.jobStarted(context);
   return `Started with pid ${pid}, until you kill it or the run ends. Its output goes to ${file}`;
 }
 
