@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Layout } from '../../core/events.ts';
 import { splitGlob } from '../../machinery/globs.ts';
 import { resolvePath } from '../../machinery/paths.ts';
@@ -8,7 +8,7 @@ import {
   SETTINGS_WITH_TOKENS,
   TRUSTED_PATHS,
 } from '../../machinery/sensitive-paths.ts';
-import { existing, isWithin, realPathOf, textOf } from './disk.ts';
+import { existing, existingIn, isWithin, realPathOf, textOf } from './disk.ts';
 import { gitFoldersOf } from './git-folders.ts';
 import { condensed, findMatches } from './matches.ts';
 import type { Limits, SandboxOptions } from './options.ts';
@@ -57,7 +57,7 @@ export class AccessRules {
     this.#hidden ??= condensed(findMatches(this.#options.hidden, workspace));
 
     const git = gitFoldersOf(workspace);
-    const trusted = TRUSTED_PATHS.map((path) => join(workspace, path));
+    const trusted = TRUSTED_PATHS.map((path) => `${workspace}/${path}`);
     // A path that has become a link would open whatever it leads to.
     const opened = [...git.folders, ...this.#found.outside].filter((at) => realPathOf(at) === at);
     return {
@@ -65,7 +65,7 @@ export class AccessRules {
       writable: [workspace, ...opened],
       readOnly: existing([...git.controls, ...trusted, ...this.#found.guarded]),
       hidden: existing(this.#hidden),
-      credentials: existing(CREDENTIAL_PATHS.map((path) => join(userHome, path))),
+      credentials: existingIn(userHome, CREDENTIAL_PATHS),
       redacted: redactedSettings(userHome),
     };
   }
@@ -112,7 +112,7 @@ function tryToMake(folder: string): void {
 
 function redactedSettings(userHome: string): Map<string, string> {
   const redacted = new Map<string, string>();
-  for (const path of existing(SETTINGS_WITH_TOKENS.map((name) => join(userHome, name)))) {
+  for (const path of existingIn(userHome, SETTINGS_WITH_TOKENS)) {
     const text = textOf(path);
     const clean = withoutTokens(text);
     if (clean !== text) redacted.set(path, clean);

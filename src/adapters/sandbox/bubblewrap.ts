@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Layout } from '../../core/events.ts';
@@ -6,14 +6,7 @@ import { resolvePath } from '../../machinery/paths.ts';
 import type { Environment, Launch, Script } from '../shell/options.ts';
 import { sleep } from '../shell/waiting.ts';
 import { type Access, realLayout } from './access.ts';
-import {
-  buildsFolder,
-  type Cache,
-  cachesOf,
-  linkSettings,
-  redirections,
-  substitutesFolder,
-} from './caches.ts';
+import { type Cache, cachesOf, linkSettings, redirections, substitutesFolder } from './caches.ts';
 import { existing, isWithin, statOf, textOf } from './disk.ts';
 import type { Gate } from './gate.ts';
 import { childPidIn, Holder, type Programs } from './holder.ts';
@@ -21,6 +14,7 @@ import { View } from './mounts.ts';
 import { type Backend, NoSandbox, type SandboxOptions } from './options.ts';
 import { findTrusted } from './programs.ts';
 import { blankRun, coverSockets, hideSecrets, holdReadOnly } from './restrictions.ts';
+import { makeRunFolder, removeRunFolder } from './run-folder.ts';
 import { Temporary } from './temporary.ts';
 
 /** Above the ports that the kernel hands out, and none that servers like. */
@@ -78,9 +72,9 @@ class Bubblewrap implements Backend {
   /** A command may have killed the last one. */
   async holder(): Promise<Holder> {
     if (!this.#holder?.isAlive) {
-      this.#removeFolder();
+      if (this.#folder) removeRunFolder(this.#folder);
       mkdirSync(substitutesFolder(this.#layout), { recursive: true, mode: 0o700 });
-      this.#folder = mkdtempSync(join(buildsFolder(this.#layout.home), 'run-'));
+      this.#folder = makeRunFolder(this.#layout.home);
       const [programs, folder, caches] = [this.#programs, this.#folder, this.#caches];
       this.#holder = new Holder({ programs, folder, caches, proxy: PROXY });
     }
@@ -103,7 +97,7 @@ class Bubblewrap implements Backend {
     const args = [
       ['--unshare-user', '--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`],
       ['--cap-drop', 'ALL', '--info-fd', '4', '--chdir', launch.cwd],
-      view.arguments(),
+      view.arguments(holder.inside('proc')),
     ];
     // The arguments go in a file, which keeps them out of `ps` and away from `pkill -f`.
     const argsFile = holder.reach(this.#fileWith(holder, `${args.flat().join('\0')}\0`));
@@ -111,7 +105,17 @@ class Bubblewrap implements Backend {
     const files = [openSync(argsFile, 'r'), openSync(infoFile, 'w')];
     rmSync(argsFile);
     const { nsenter, bwrap } = this.#programs;
-    const joining = ['-t', `${holder.pid}`, '-U', '-m', '-n', '-p', '-i', '--preserve-credentials'];
+    const joining = [
+      '-t',
+      `${holder.pid}`,
+      '-U',
+      '-m',
+      '-n',
+      '-p',
+      '-i',
+      '-F',
+      '--preserve-credentials',
+    ];
     return {
       argv: [nsenter, ...joining, bwrap, '--args', '3', '--', ...launch.argv],
       cwd: launch.cwd,
@@ -124,7 +128,7 @@ class Bubblewrap implements Backend {
 
   async close(): Promise<void> {
     await this.#holder?.close();
-    this.#removeFolder();
+    if (this.#folder) removeRunFolder(this.#folder);
   }
 
   #viewFor(holder: Holder, { env }: Launch, { script, copy }: Script, access: Access): View {
@@ -146,7 +150,7 @@ class Bubblewrap implements Backend {
       if (layered && cache.original && !isOpened) view.write(cache.original, layered);
     }
     holdReadOnly(view, access.readOnly);
-    hideSecrets(view, access, (text) => join(this.#folder, this.#fileWith(holder, text)));
+    hideSecrets(view, access, (text) => holder.inside(this.#fileWith(holder, text)));
     view.read(outputs);
     view.write(substitutesFolder(this.#layout));
     const sockets = this.#gate.sockets().map((path) => resolvePath(cwd, path));
@@ -175,23 +179,13 @@ class Bubblewrap implements Backend {
     writeFileSync(holder.reach(name), text);
     return name;
   }
-
-  #removeFolder(): void {
-    if (!this.#folder) return;
-    for (const path of [this.#folder, `${this.#folder}-work`]) {
-      try {
-        rmSync(path, { recursive: true, force: true });
-      } catch {
-        // What is left is empty folders.
-      }
-    }
-  }
 }
 
+/** bwrap reports the shell's id outside. The last id in its status is the one inside. */
 async function reportedPid(infoFile: string): Promise<number | undefined> {
   for (let waited = 0; waited < 5_000; waited += 5) {
     const pid = childPidIn(textOf(infoFile));
-    if (pid) return pid;
+    if (pid) return Number(/^NSpid:.*\s(\d+)$/m.exec(textOf(`/proc/${pid}/status`))?.[1] ?? pid);
     await sleep(5);
   }
   return undefined;

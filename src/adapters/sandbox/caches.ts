@@ -63,13 +63,13 @@ export function cachesOf(layout: Layout, env: Environment): Cache[] {
   const named = [...Object.entries(FOLDERS), ...IF_SET.map((variable) => [variable] as const)];
   const [root, substitutes] = [cacheFolder(layout), substitutesFolder(layout)];
   return named.flatMap(([variable, usual]) => {
-    const path = env[variable] || (usual && join(userHome, usual));
+    const path = env[variable] || (usual && `${userHome}/${usual}`);
     if (!path || !isAbsolute(path) || isProjects(path)) return [];
     return {
       variable,
       original: realPathOf(path),
-      layer: join(root, variable),
-      substitute: join(substitutes, variable),
+      layer: `${root}/${variable}`,
+      substitute: `${substitutes}/${variable}`,
     };
   });
 }

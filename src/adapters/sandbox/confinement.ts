@@ -27,6 +27,11 @@ export class Confinement {
     return backend && { name: backend.name, mounts: backend.mounts };
   }
 
+  /** Lets the sandbox start while the shell is made ready. */
+  prepare({ grant }: Script): void {
+    if (!grant?.unconfined) void this.#opened();
+  }
+
   async wrap(launch: Launch, command: Script): Promise<Launch> {
     const withheld = (ended?: Outcome): string =>
       ended ? explainWithheld(command.script, ended, this.#options.shell, launch.env) : '';

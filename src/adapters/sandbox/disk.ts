@@ -30,6 +30,13 @@ export function existing(paths: readonly string[]): string[] {
   return [...new Set(paths.flatMap((path) => realPathOf(path) ?? []))];
 }
 
+/** Those of the paths from a folder that exist. One listing spares a look at most of them. */
+export function existingIn(folder: string, paths: readonly string[]): string[] {
+  const names = new Set(entriesOf(folder).map(({ name }) => name));
+  const likely = paths.filter((path) => names.size === 0 || names.has(path.split('/', 1)[0] ?? ''));
+  return existing(likely.map((path) => `${folder}/${path}`));
+}
+
 /** Empty for all but a plain file, since reading a named pipe would hang. */
 export function textOf(path: string): string {
   try {

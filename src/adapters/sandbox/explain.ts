@@ -1,9 +1,9 @@
 /** What the reader of a command's output is told about the sandbox. */
 
-import { displayPath } from '../../machinery/paths.ts';
+import { displayPath, resolvePath } from '../../machinery/paths.ts';
 import type { Environment, Outcome, ShellOptions } from '../shell/options.ts';
 import type { Access } from './access.ts';
-import { existing, statOf, textOf } from './disk.ts';
+import { isWithin, statOf, textOf } from './disk.ts';
 import type { Gate } from './gate.ts';
 import { type Address, isLoopback, nameOf } from './hosts.ts';
 
@@ -13,7 +13,8 @@ const NOT_PERMITTED = /operation not permitted|EPERM/i;
 const UNREADABLE = /permission denied|not permitted|no such file|EACCES|ENOENT/i;
 const NO_ROUTE =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not (resolve|translate) host/i;
-const NO_CONNECTION = /refused|(n[o']t|failed to|unable to) connect|connection.* failed/i;
+const NO_CONNECTION =
+  /refused|(n[o']t|failed to|unable to) connect|connection.{0,200} failed|connect ENOENT|dial unix/i;
 const SOCKET_PATH = /\/[\w./@-]+/g;
 
 export interface Scene extends Outcome {
@@ -51,20 +52,27 @@ function hosts({ refused, exitCode, output }: Scene): string | undefined {
   return "only allowed hosts can be reached, and only through $HTTPS_PROXY. Ask with bash's `network`, or `unsandboxed` if the program takes no proxy. The user can allow one with --network HOST or boundaries.network.";
 }
 
-function services({ refused, script, output, gate }: Scene): string | undefined {
-  const names = refused.filter(({ host }) => isLoopback(host)).map(nameOf);
+function services(scene: Scene): string | undefined {
+  const refused = scene.refused.filter(({ host }) => isLoopback(host)).map(nameOf);
+  const names = [...new Set([...refused, ...missedServices(scene)])];
+  return names.length > 0 ? blocked(names, '--service', 'services') : undefined;
+}
+
+/** The gate never hears of these, so they are told by a complaint that names what exists outside. */
+function missedServices({ script, output, exitCode, cwd, gate }: Scene): string[] {
+  const isSilentFailure = exitCode !== 0 && output.trim() === '';
+  if (!NO_CONNECTION.test(output) && !isSilentFailure) return [];
   const text = `${script}\n${output}`;
-  if (NO_CONNECTION.test(output) || /ENOENT/.test(output)) {
-    const numbers = new Set(text.match(/\b\d{2,5}\b/g)?.map(Number));
-    const ports = listeningPorts().filter((port) => numbers.has(port));
-    const closed = ports.filter((port) => gate.rulesFor({ host: 'localhost', port }).length === 0);
-    const sockets = [...new Set(text.match(SOCKET_PATH))].filter(
-      (path) =>
-        statOf(path)?.isSocket() && !existing(gate.sockets()).includes(existing([path])[0] ?? ''),
-    );
-    names.push(...closed.map((port) => `localhost:${port}`), ...sockets);
-  }
-  return names.length > 0 ? blocked([...new Set(names)], '--service', 'services') : undefined;
+  const open = gate.sockets().map((path) => resolvePath(cwd, path));
+  const sockets = [...new Set(text.match(SOCKET_PATH))]
+    .filter((path) => statOf(path)?.isSocket())
+    .filter((path) => !open.some((folder) => isWithin(folder, resolvePath(cwd, path))));
+  if (sockets.length > 0) return sockets;
+
+  const numbers = new Set(text.match(/(?<=:|port[ =]|-p ?)\d{2,5}\b/gi)?.map(Number));
+  return (numbers.size > 0 ? listeningPorts() : [])
+    .filter((port) => numbers.has(port) && gate.rulesFor({ host: 'localhost', port }).length === 0)
+    .map((port) => `localhost:${port}`);
 }
 
 function blocked(names: readonly string[], flag: string, key: string): string {

@@ -21,7 +21,7 @@ export function gitFoldersOf(workspace: string): GitFolders {
 }
 
 function nearestDotGit(folder: string): string | undefined {
-  const path = join(folder, '.git');
+  const path = `${folder}/.git`;
   if (statOf(path)) return path;
   return folder === dirname(folder) ? undefined : nearestDotGit(dirname(folder));
 }
@@ -31,14 +31,14 @@ function linkedFolders(dotGit: string): string[] {
   const tree = dirname(dotGit);
   const folder = follow(tree, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1]);
   if (!folder) return [];
-  const submodule = /^\s*worktree = (.+)/m.exec(textOf(join(folder, 'config')))?.[1];
+  const submodule = /^\s*worktree = (.+)/m.exec(textOf(`${folder}/config`))?.[1];
   if (follow(folder, submodule) === tree) return [folder];
 
   const common = dirname(dirname(folder));
   const isWorktree =
-    follow(folder, textOf(join(folder, 'gitdir'))) === dotGit &&
-    follow(folder, textOf(join(folder, 'commondir'))) === common &&
-    dirname(folder) === join(common, 'worktrees') &&
+    follow(folder, textOf(`${folder}/gitdir`)) === dotGit &&
+    follow(folder, textOf(`${folder}/commondir`)) === common &&
+    dirname(folder) === `${common}/worktrees` &&
     !folder.startsWith(`${tree}/`);
   return isWorktree ? [common] : [];
 }
@@ -48,8 +48,8 @@ function follow(from: string, pointer = ''): string | undefined {
 }
 
 function controlsIn(folder: string): string[] {
-  const inner = ['modules', 'worktrees'].flatMap((name) => gitFoldersBelow(join(folder, name)));
-  const own = [...GIT_CONTROL_PATHS, ...POINTERS].map((name) => join(folder, name));
+  const inner = ['modules', 'worktrees'].flatMap((name) => gitFoldersBelow(`${folder}/${name}`));
+  const own = [...GIT_CONTROL_PATHS, ...POINTERS].map((name) => `${folder}/${name}`);
   return [...own, ...inner.flatMap(controlsIn)];
 }
 
@@ -58,5 +58,5 @@ function gitFoldersBelow(parent: string): string[] {
   return entriesOf(parent)
     .filter((entry) => entry.isDirectory())
     .map((entry) => join(parent, entry.name))
-    .flatMap((folder) => (statOf(join(folder, 'HEAD')) ? [folder] : gitFoldersBelow(folder)));
+    .flatMap((folder) => (statOf(`${folder}/HEAD`) ? [folder] : gitFoldersBelow(folder)));
 }

@@ -1,7 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { join } from 'node:path';
 import { within } from '../shell/waiting.ts';
 import type { Cache } from './caches.ts';
 import { statOf } from './disk.ts';
@@ -16,7 +15,7 @@ const PATIENCE = 10_000;
  */
 const SCRIPT = `
 trap '' HUP INT TERM
-bridge() { { "$SOCAT" -d -d -t 60 -lp "$1" "$2" "UNIX-CONNECT:$1"; echo "$1[0] gone"; } 2>&1 & }
+bridge() { "$SOCAT" -d -d -t 3600 -lp "$1" "$2" "UNIX-CONNECT:$1" 2>&1 & }
 if [ -n "$LAYERS" ]; then
   printf %s "$LAYERS" > fstab
   "$MOUNT" --all --no-mtab --fstab fstab 2>/dev/null &
@@ -35,9 +34,12 @@ export interface Programs {
   readonly mount: string | undefined;
 }
 
+/** Settles once its socat listens, or has failed. */
+type Bridge = PromiseWithResolvers<boolean> & { pid?: string };
+
 export interface HolderOptions {
   readonly programs: Programs;
-  /** An empty folder, which in the holder's view is one in memory. */
+  /** An empty folder, on the same disk as the caches' layers. */
   readonly folder: string;
   readonly caches: readonly Cache[];
   readonly proxy: Address;
@@ -50,12 +52,12 @@ export interface HolderOptions {
 export class Holder {
   /** The id of the namespaces' first process. */
   pid = 0;
-  isAlive = true;
+  #isOver = false;
   readonly #options: HolderOptions;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #exited: Promise<unknown>;
   readonly #ready = Promise.withResolvers<boolean>();
-  readonly #bridges = new Map<string, PromiseWithResolvers<boolean>>();
+  readonly #bridges = new Map<string, Bridge>();
   readonly #servers = new Map<string, Server>();
   #isSetUp = false;
   #complaint = '';
@@ -63,19 +65,23 @@ export class Holder {
   constructor(options: HolderOptions) {
     this.#options = options;
     const { programs, folder, caches, proxy } = options;
+    const live = `${folder}/live`;
+    mkdirSync(live);
     const layered = caches.filter((cache) => cache.original && programs.mount);
     const args = [
       ['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--die-with-parent'],
       ['--uid', '0', '--gid', '0', '--cap-add', 'ALL', '--info-fd', '3'],
-      ['--dev-bind', '/', '/', '--proc', '/proc', '--tmpfs', folder, '--chdir', folder],
-      layered.flatMap(({ variable }) => ['--dir', join(folder, variable)]),
+      ['--dev-bind', '/', '/', '--tmpfs', live, '--proc', this.inside('proc'), '--chdir', live],
+      layered.flatMap(({ variable }) => ['--dir', this.inside(variable)]),
     ];
     const env = {
       SCRIPT,
       SOCAT: programs.socat,
       MOUNT: programs.mount,
       FIRST: bridgeLine(proxy),
-      LAYERS: layered.map((cache) => layerLine(cache, folder)).join(''),
+      LAYERS: layered
+        .map((cache) => layerLine(cache, folder, this.inside(cache.variable)))
+        .join(''),
     };
     const command = ['/bin/sh', '-c', 'eval "$SCRIPT"', 'waymark-sandbox'];
     this.#child = spawn(programs.bwrap, [...args.flat(), ...command], {
@@ -90,22 +96,33 @@ export class Holder {
     this.#listen();
   }
 
+  /** Its folder goes before its exit is reported. */
+  get isAlive(): boolean {
+    return !this.#isOver && (!this.#isSetUp || !this.pid || statOf(this.reach('.')) !== undefined);
+  }
+
   async started(): Promise<void> {
     if (await within(PATIENCE, this.#ready.promise)) return;
     await this.close();
     throw new NoSandbox(this.#complaint.trim() || 'bwrap did not start.');
   }
 
-  /** A file of the folder in memory, as Waymark reaches it. */
+  /** A file of the holder's folder in memory, as a mount names it. */
+  inside(name: string): string {
+    return `${this.#options.folder}/live/${name}`;
+  }
+
+  /** The same file, as Waymark reaches it. */
   reach(name: string): string {
     return `/proc/${this.pid}/cwd/${name}`;
   }
 
   /** Where the holder has the cache's two layers as one folder, if the kernel could do that. */
-  layered({ variable }: Cache): string | undefined {
+  layered({ variable, original }: Cache): string | undefined {
+    if (!original) return undefined;
     const device = statOf(this.reach(variable))?.dev;
     const isMounted = device !== undefined && device !== statOf(this.reach('.'))?.dev;
-    return isMounted ? join(this.#options.folder, variable) : undefined;
+    return isMounted ? this.inside(variable) : undefined;
   }
 
   /** Opens a port inside, whose connections go to `accept`. False where it couldn't be opened. */
@@ -130,7 +147,7 @@ export class Holder {
   }
 
   #release(): void {
-    this.isAlive = false;
+    this.#isOver = true;
     this.#ready.resolve(false);
     for (const bridge of this.#bridges.values()) bridge.resolve(false);
     for (const server of this.#servers.values()) server.close();
@@ -155,9 +172,13 @@ export class Holder {
     this.pid ||= childPidIn(line) ?? 0;
     this.#isSetUp ||= line === 'ready';
     if (this.pid && this.#isSetUp) this.#ready.resolve(true);
-    const [, name = '', news] = /(\S+)\[\d+\] (N listening|gone)/.exec(line) ?? [];
-    this.#bridges.get(name)?.resolve(news !== 'gone');
-    if (news === 'gone') this.#bridges.delete(name);
+
+    // Each connection has a socat of its own, which logs under the same name.
+    const [, name = '', pid, news] = /(\S+)\[(\d+)\] N (listening|exit\()/.exec(line) ?? [];
+    const bridge = this.#bridges.get(name);
+    if (!bridge || (bridge.pid ??= pid) !== pid) return;
+    bridge.resolve(news === 'listening');
+    if (news !== 'listening') this.#bridges.delete(name);
   }
 }
 
@@ -182,11 +203,15 @@ function bridgeLine(address: Address): string {
 }
 
 /** A line of fstab(5). A mount empties its work folder, so each run has its own. */
-function layerLine({ variable, original = '', layer }: Cache, folder: string): string {
-  const work = join(`${folder}-work`, variable);
+function layerLine(
+  { variable, original = '', layer }: Cache,
+  folder: string,
+  target: string,
+): string {
+  const work = `${folder}/${variable}`;
   for (const path of [layer, work]) mkdirSync(path, { recursive: true });
   const options = `lowerdir=${original},upperdir=${layer},workdir=${work},userxattr`;
-  const fields = ['overlay', join(folder, variable), 'overlay', options];
+  const fields = ['overlay', target, 'overlay', options];
   const escaped = (char: string) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`;
   return `${fields.map((field) => field.replace(/[ \t\n\\]/g, escaped)).join(' ')}\n`;
 }

@@ -29,7 +29,10 @@ export function openSandbox(options: SandboxOptions): Shell {
     },
     sandbox: async () => (options.enabled ? (await loaded()).sandbox() : undefined),
     busy: () => shell.busy(),
-    run: (command) => shell.run(command),
+    run: async (command) => {
+      (await loaded()).prepare(command);
+      return shell.run(command);
+    },
     start: (command) => shell.start(command),
     close: async () => {
       await shell.close();

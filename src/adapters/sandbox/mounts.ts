@@ -51,14 +51,15 @@ export class View {
     }
   }
 
-  arguments(): string[] {
+  /** `proc` is where the sandbox's own list of processes is mounted. */
+  arguments(proc: string): string[] {
     const mounts = [...this.#mounts.values()].toSorted((a, b) => a.path.length - b.path.length);
     const blanks = mounts.filter(({ kind }) => kind === 'blank');
     const isInDev = ({ path }: Mount): boolean => isWithin('/dev', path);
     return [
       ['--ro-bind', '/', '/'],
       ...mounts.filter((mount) => !isInDev(mount)).map(flagsOf),
-      ['--dev', '/dev', '--proc', '/proc'],
+      ['--dev', '/dev', '--bind', proc, '/proc'],
       ...mounts.filter(isInDev).map(flagsOf),
       ...blanks.map(({ path }) => ['--remount-ro', path]),
     ].flat();

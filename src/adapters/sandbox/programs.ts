@@ -1,4 +1,4 @@
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { Environment } from '../shell/options.ts';
 import { isExecutable } from '../shell/program.ts';
 import { isWithin } from './disk.ts';
@@ -8,5 +8,7 @@ export function findTrusted(name: string, env: Environment, workspace: string): 
   const onPath = (env.PATH ?? '')
     .split(':')
     .filter((folder) => isAbsolute(folder) && !isWithin(workspace, folder));
-  return [...onPath, '/usr/bin', '/bin'].map((folder) => join(folder, name)).find(isExecutable);
+  return [...new Set([...onPath, '/usr/bin', '/bin'])]
+    .map((folder) => `${folder}/${name}`)
+    .find(isExecutable);
 }

@@ -14,6 +14,9 @@ export class Fifos {
 
   constructor(searchPath: string) {
     this.#searchPath = searchPath;
+    // Made now, it costs no time while a sandbox starts.
+    const first = this.#make();
+    if (first) this.#free.push(first);
   }
 
   open(sink: Sink): Pipe {
