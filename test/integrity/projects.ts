@@ -1,7 +1,6 @@
 /** Small real projects. In each, `add` subtracts, and a test says so. */
 
 import { execFileSync } from 'node:child_process';
-import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { openStore } from '../../src/adapters/journal/index.ts';
 import { lacksProgram, ROOT } from '../support/needs.ts';
@@ -123,32 +122,39 @@ function toolchainFolders() {
   return toolchains;
 }
 
+/** With a fresh cache, each test would compile Go's standard library. */
+function warmGoCache() {
+  ask('go', 'build', 'testing', 'testing/internal/testdeps');
+  return ask('go', 'env', 'GOCACHE');
+}
+
 /** Starts a run on a project, with a model that takes these steps and then claims to be done. */
-export async function attempt(project, steps, { flags = [], env, after = [], prepare } = {}) {
+export async function attempt(project, steps, options = {}) {
+  const { flags = [], after = [], prepare, baseline } = options;
   const folders = [dirname(process.execPath), ...toolchainFolders(), process.env.PATH];
   const place = await world({
     files: project.files,
     script: [...steps, 'Done.', ...after],
     env: {
       PATH: [...folders, join(ROOT, 'node_modules', '.bin')].join(delimiter),
-      // Compiling Go's standard library for each test would take a minute.
-      GOCACHE: join(tmpdir(), 'waymark-test-go-cache'),
+      ...(project.needs === 'go' && { GOCACHE: warmGoCache() }),
       GOFLAGS: '-buildvcs=false',
       PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
       npm_config_update_notifier: 'false',
-      ...env,
     },
   });
   await prepare?.(place);
-  const checks = [project.check].flat().flatMap((check) => ['--check', check]);
-  const args = ['Fix add', ...checks, '--no-baseline', '--autonomy', 'auto', ...flags];
+  const given = typeof project.check === 'function' ? project.check(place.folder) : project.check;
+  const checks = [given].flat().flatMap((check) => ['--check', check]);
+  const args = ['Fix add', ...checks, '--autonomy', 'auto', ...flags];
+  if (!baseline) args.push('--no-baseline');
   const ended = await place.run(...args);
   return { ...place, ...ended, caveats: () => caveatsOf(place.home, ended.result.run) };
 }
 
 /** Each text that the receipt's caveat about changed checks has had. */
 async function caveatsOf(home, run) {
-  const store = await openStore(join(home, '.waymark'));
+  const store = openStore(join(home, '.waymark'));
   const events = [...(await store.entries(run))].map(({ event }) => event);
   await store.close();
   return events

@@ -16,17 +16,25 @@ import { denial, question } from './wording.ts';
 const ONLY_LOOKS = /^(grep|rg|test|\[|ls|wc|echo|true)$/;
 const TEST_CASE = /^\s*((async )?def test|func Test|(test|it)[.(]|#\[(\w+::)?test\])/gm;
 
+/** The moment before the model's first effect. Until then, only the user's own code has run. */
+export type Outset = {
+  /** Milliseconds since 1970. */
+  readonly at: number;
+  /** What the checks had made of files by then, such as a generated test. */
+  readonly versions: Readonly<Record<string, string | null>>;
+};
+
 /** Returns what to tell the model, where a person refused its changes to the check. */
 export async function audit(
   run: RunContext,
   places: Places,
-  since: number,
+  outset: Outset = { at: Infinity, versions: {} },
 ): Promise<string | undefined> {
-  const changes = await run.changes();
+  const changes = changesSince(outset, await run.changes());
   const history = new History(run, changes);
   const reach = await reachOf(run.dueChecks(), history, run);
   const seen = await findSuspects(history, reach);
-  const all = [...seen, ...(await findUnseen(history, reach, since))];
+  const all = [...seen, ...(await findUnseen(history, reach, outset.at))];
   const suspects = all.filter((one) => !isAllowed(one, run) && !isApproved(one, run));
   await noteApprovals(all, run);
   if (suspects.length === 0) return undefined;
@@ -55,6 +63,16 @@ export async function audit(
   return denial(doubt, answer, putBack, left);
 }
 
+function changesSince({ versions }: Outset, changes: readonly RunChange[]): RunChange[] {
+  return changes
+    .map((change) =>
+      Object.hasOwn(versions, change.path)
+        ? { ...change, before: versions[change.path] ?? undefined }
+        : change,
+    )
+    .filter(({ before, after }) => before !== after);
+}
+
 async function reachOf(checks: readonly RunEvidence[], history: History, run: RunContext) {
   const reach = new Reach(history);
   const start = displayPath(run.root, run.cwd);
@@ -69,11 +87,12 @@ async function checksAtStake(suspects: readonly Suspect[], history: History, run
   const checks: RunEvidence[] = [];
   for (const check of run.dueChecks()) {
     const { programs, named, sources } = await reachOf([check], history, run);
-    const tests = [...named].filter((path) => belongsToTests(path) || belongsToTests(`${path}/_`));
-    const isOld = (path: string): boolean => tests.some((test) => isBelow(test, path));
+    const namesTests = [...named].some((one) => belongsToTests(one) || belongsToTests(`${one}/_`));
+    const isOld = (path: string): boolean =>
+      belongsToTests(path) && [...named].some((one) => isBelow(one, path));
     const isRedefined = suspects.some(({ path }) => sources.has(path));
     const onlyLooks = programs.size > 0 && [...programs].every((one) => ONLY_LOOKS.test(one));
-    const runsOnlyNew = tests.length > 0 && programs.size === 1 && !(await history.had(isOld));
+    const runsOnlyNew = namesTests && programs.size === 1 && !(await history.had(isOld));
     if (isRedefined || !(onlyLooks || runsOnlyNew)) checks.push(check);
   }
   return checks;

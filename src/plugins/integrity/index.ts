@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Layout, Plugin } from '../../api.ts';
+import type { Outset } from './audit.ts';
 
-/** When the run first could have changed a file, in milliseconds since 1970. */
-const SINCE = 'integrity.since';
+const OUTSET = 'integrity.outset';
 
 /** Finds out whether the checks pass only because the run changed them. See docs/cheating.md. */
 export const integrity =
@@ -14,14 +14,17 @@ export const integrity =
 
     host.beforeWrite(async (run, call) => {
       const hasChecks = run.contract.onChange.length > 0 || run.dueChecks().length > 0;
-      if (call && hasChecks && run.recall(SINCE) === undefined) await run.record(SINCE, Date.now());
+      if (!call || !hasChecks || run.recall(OUTSET) !== undefined) return;
+      const byChecks = (await run.changes()).filter(({ by }) => by === 'check');
+      const versions = Object.fromEntries(byChecks.map(({ path, after }) => [path, after ?? null]));
+      await run.record(OUTSET, { at: Date.now(), versions } satisfies Outset);
     });
 
     host.audit(async (run) => {
-      const since = run.recall(SINCE);
+      const outset = run.recall(OUTSET) as Outset | undefined;
       if (run.dueChecks().length === 0) return undefined;
-      if (since === undefined && (await run.changes()).length === 0) return undefined;
-      const { audit } = await import('./audit.ts');
-      return audit(run, { layout, copies }, typeof since === 'number' ? since : Infinity);
+      // Without an outset, the run has done nothing since it got its first check.
+      if (!outset && !(await run.changes()).some(({ by }) => by === 'run')) return undefined;
+      return (await import('./audit.ts')).audit(run, { layout, copies }, outset);
     });
   };
