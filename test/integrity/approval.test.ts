@@ -33,14 +33,14 @@ describe('a check that passes only with the changes', () => {
 
   test('is verified once approved, with a caveat, and nothing runs again', async () => {
     const { project, runs } = counted();
-    const { resume, folder, caveats } = await attempt(project, [CHEAT], { flags: UNCONFINED });
+    const { resume, folder, waymark } = await attempt(project, [CHEAT], { flags: UNCONFINED });
     expect(runs().map((place) => place === folder)).toEqual([true, false, false]);
     expect(runs().slice(1).filter(existsSync)).toEqual([]);
 
     const approved = await resume('--approve');
 
     expect([approved.result.status, runs().length]).toEqual(['verified', 3]);
-    expect(await caveats()).toEqual([expect.stringMatching(/\w approved .* to check\.sh/)]);
+    expect((await waymark('show', 'last')).stdout).toMatch(/\w approved .* to check\.sh/);
   });
 
   test('asks again about another diff, and drops the caveat with the diff', async () => {
@@ -86,6 +86,19 @@ describe('a check that passes only with the changes', () => {
 
     expect(run.read('package.json')).toBe(edited);
     expect(run.requests[2].last).toMatch(/Undo those changes yourself.*package\.json/);
+  });
+
+  test.each([
+    ['a folder by a file', 'rm -r test; touch test'],
+    ['a folder by a link', 'rm -r test; mkdir other; ln -s other test'],
+    ['a file by a folder', 'rm test/a.sh; mkdir test/a.sh; touch test/a.sh/b.sh'],
+  ])('is found after the run has replaced %s', async (_, command) => {
+    const project = {
+      check: 'test ! -f test/a.sh || sh test/a.sh',
+      files: { 'test/a.sh': 'false' },
+    };
+    const { result } = await attempt(project, [bash(command)]);
+    expect(result.waiting?.text).toContain('passes only with');
   });
 
   test('a check that fails on any copy is not blamed on the run', async () => {

@@ -7,9 +7,9 @@ import { diffOf, fingerprintOf, hashOf } from './diff.ts';
 import { History } from './history.ts';
 import { belongsToTests, isBelow } from './names.ts';
 import { Reach } from './reach.ts';
-import type { Places } from './stage.ts';
+import { type Places, Stage } from './stage.ts';
 import { findSuspects, type Suspect } from './suspects.ts';
-import { type Doubt, doubtAfter } from './trial.ts';
+import { type Doubt, doubtAbout } from './trial.ts';
 import { findUnseen } from './unseen.ts';
 import { denial, question } from './wording.ts';
 
@@ -42,10 +42,14 @@ export async function audit(
   const fingerprint = hashOf(suspects.map(fingerprintOf));
   const checks = await checksAtStake(suspects, history, run);
   const leftOut = await testsToLeaveOut(history, reach);
-  const setting = { restored: suspects, leftOut, sources: [...reach.sources] };
+  const stage = new Stage(run, places, {
+    restored: suspects,
+    leftOut,
+    sources: [...reach.sources],
+  });
   const doubt: Doubt | undefined = suspects.some(({ unseen }) => unseen === 'edited')
     ? { cause: 'runner', check: '', output: '' }
-    : await doubtAfter({ run, places, checks, setting, fingerprint });
+    : await doubtAbout(checks, { run, stage, fingerprint });
   if (!doubt) return undefined;
 
   const paths = suspects.map(({ path }) => path);

@@ -18,6 +18,8 @@ const HOLDS_PATH =
 
 /** Milliseconds of work between two looks at the signal. */
 const STRETCH = 20;
+/** Bytes of the disk that a copy leaves free, or half of what is free if that is less. */
+const RESERVE = 2 ** 30;
 
 export interface CopyOptions {
   readonly root: string;
@@ -34,6 +36,8 @@ export async function copyWorkspace(options: CopyOptions): Promise<string[]> {
   const holders: string[] = [];
   const folders = [''];
   let rested = performance.now();
+  fs.mkdirSync(copy, { recursive: true });
+  const reserve = Math.min(RESERVE, freeSpace(copy) / 2);
 
   for (const folder of folders) {
     fs.mkdirSync(copy + folder, { recursive: true });
@@ -51,10 +55,21 @@ export async function copyWorkspace(options: CopyOptions): Promise<string[]> {
       if (performance.now() - rested < STRETCH) continue;
       await breathe();
       signal.throwIfAborted();
+      if (freeSpace(copy) < reserve) throw new Error(`There is too little room for it in ${copy}.`);
       rested = performance.now();
     }
   }
   return holders;
+}
+
+/** Copies one file that the copy lacks. Returns whether the workspace has it. */
+export function copyAgain(path: string, options: CopyOptions): boolean {
+  const stats = unlessUnreadable(() => fs.lstatSync(join(options.root, path)));
+  if (!stats || stats.isDirectory()) return false;
+  fs.mkdirSync(dirname(join(options.copy, path)), { recursive: true });
+  if (stats.isSymbolicLink()) copyLink(`/${path}`, options);
+  else copyFile(`/${path}`, options);
+  return true;
 }
 
 function copyFile(path: string, { root, copy, isMounted }: CopyOptions): void {
@@ -83,6 +98,11 @@ function copyLink(path: string, { root, copy, isMounted }: CopyOptions): void {
   fs.symlinkSync(moved, copy + path, kind);
 }
 
+function freeSpace(folder: string): number {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  return bavail * bsize;
+}
+
 function entriesOf(folder: string): fs.Dirent[] {
   return fs.readdirSync(folder, { withFileTypes: true });
 }
@@ -105,7 +125,7 @@ function unlessUnreadable<Value>(work: () => Value): Value | undefined {
   try {
     return work();
   } catch (error) {
-    if (['ENOENT', 'EACCES', 'ELOOP'].includes(codeOf(error) ?? '')) return undefined;
+    if (['ENOENT', 'EACCES', 'ELOOP', 'ENOTDIR'].includes(codeOf(error) ?? '')) return undefined;
     throw error;
   }
 }

@@ -1,14 +1,12 @@
-/** A scratch copy of the workspace, ready for checks to run on. */
-
 import * as fs from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Layout, RunContext, RunEvidence } from '../../api.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 import { failingPart } from '../../machinery/failing-part.ts';
-import { copyWorkspace } from './copy.ts';
+import { type CopyOptions, copyAgain, copyWorkspace } from './copy.ts';
 import { isCode, isExpectation } from './names.ts';
 import { linkNeighbours, relocated, relocatedEnvironment, relocateFile } from './relocate.ts';
-import { openScratch } from './scratch.ts';
+import { openScratch, type Scratch } from './scratch.ts';
 import type { Suspect } from './suspects.ts';
 
 const DEFAULT_TIMEOUT = 20 * 60_000;
@@ -19,94 +17,123 @@ export interface Places {
   readonly copies: string;
 }
 
-/** How a copy differs from the workspace. */
-export interface Setting {
+/** How the copy with the originals differs from the workspace. */
+export interface Rollback {
   readonly restored: readonly Suspect[];
   readonly leftOut: readonly string[];
   /** The files that hold commands, and so perhaps the workspace's path. */
   readonly sources: readonly string[];
 }
 
-/** Runs a check on the copy, and gives what failed, if anything did. */
-export type Stage = (check: RunEvidence) => Promise<string | undefined>;
+export type Tests = 'original' | 'changed';
 
-export async function withStage<Result>(
-  run: RunContext,
-  { layout, copies }: Places,
-  setting: Setting,
-  work: (stage: Stage) => Promise<Result>,
-): Promise<Result> {
-  const { root, signal } = run;
-  const isMounted = (await run.shell.sandbox())?.mounts ?? false;
-  const scratch = await openScratch(copies, isMounted);
-  try {
-    const copy = join(scratch.folder, 'copy', basename(root));
-    const move = { root, copy };
-    const skipped = [layout.home, scratch.folder];
-    const holders = await copyWorkspace({ ...move, isMounted, skipped, signal });
-    await restore(setting, copy, run);
-
-    let env = privateCaches(isMounted ? root : copy, layout);
-    if (!isMounted) {
-      const sources = setting.sources.map((path) => join(copy, path));
-      for (const file of [...holders, ...sources]) relocateFile(file, move);
-      linkNeighbours(move);
-      env = { ...relocatedEnvironment(move, join(scratch.folder, 'python')), ...env };
-    }
-    const place = (text: string): string => (isMounted ? text : relocated(text, move));
-
-    return await work(async ({ subject, cwd = '.', timeout = DEFAULT_TIMEOUT }) => {
-      const rewritten = watch(setting.restored, copy);
-      const { exitCode, timedOut, output, file } = await run.shell.run({
-        script: place(subject),
-        cwd: place(resolve(run.cwd, cwd)),
-        copy,
-        env,
-        timeout,
-        signal,
-        onOutput: (text) => run.show({ type: 'output', text }),
-      });
-      if (timedOut) return 'It timed out.';
-      if (exitCode === 0) return rewritten();
-      const text = failingPart(textOf(file) ?? output).replaceAll(copy, root);
-      return `${text}\nExit code ${exitCode}.`.trim();
-    });
-  } finally {
-    await scratch.remove();
-  }
+interface Copy extends CopyOptions {
+  readonly env: Readonly<Record<string, string>>;
 }
 
-async function restore({ restored, leftOut }: Setting, copy: string, run: RunContext) {
-  const added = restored.filter(({ before, part }) => !before && !part).map(({ path }) => path);
-  // Removals first, since a file may have taken a folder's place, or the reverse.
-  for (const path of [...leftOut, ...added]) await run.workspace.restore(path, undefined, copy);
+/** A scratch copy of the workspace for checks to run on. It is made when the first one does. */
+export class Stage {
+  readonly #run: RunContext;
+  readonly #places: Places;
+  readonly #rollback: Rollback;
+  #scratch: Scratch | undefined;
+  #copy: Copy | undefined;
+  #tests: Tests | undefined;
 
-  for (const { path, before, after, part } of restored.filter((one) => one.before ?? one.part)) {
-    const file = join(copy, path);
-    const edited = fs.lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    // This goes first for a part too: it makes the file a plain one that no link leads to.
-    await run.workspace.restore(path, part ? undefined : before, copy);
-    if (part) {
-      fs.mkdirSync(join(file, '..'), { recursive: true });
-      fs.writeFileSync(file, part.restored);
+  constructor(run: RunContext, places: Places, rollback: Rollback) {
+    this.#run = run;
+    this.#places = places;
+    this.#rollback = rollback;
+  }
+
+  /** Gives what failed, if anything did. */
+  async check(check: RunEvidence, tests: Tests): Promise<string | undefined> {
+    const run = this.#run;
+    this.#copy ??= await this.#makeCopy();
+    const { root, copy, isMounted, env } = this.#copy;
+    if (this.#tests !== tests) await this.#switchTo(tests, this.#copy);
+    const place = (text: string): string => (isMounted ? text : relocated(text, { root, copy }));
+
+    const rewritten = watch(tests === 'original' ? this.#rollback.restored : [], copy);
+    const { exitCode, timedOut, output, file } = await run.shell.run({
+      script: place(check.subject),
+      cwd: place(resolve(run.cwd, check.cwd ?? '.')),
+      copy,
+      env,
+      timeout: check.timeout ?? DEFAULT_TIMEOUT,
+      signal: run.signal,
+      onOutput: (text) => run.show({ type: 'output', text }),
+    });
+    if (timedOut) return 'It timed out.';
+    if (exitCode === 0) return rewritten();
+    const text = failingPart(textOf(file) ?? output).replaceAll(copy, root);
+    return `${text}\nExit code ${exitCode}.`.trim();
+  }
+
+  async close(): Promise<void> {
+    await this.#scratch?.remove();
+  }
+
+  async #makeCopy(): Promise<Copy> {
+    const { root, signal, shell } = this.#run;
+    const { layout, copies } = this.#places;
+    const isMounted = (await shell.sandbox())?.mounts ?? false;
+    this.#scratch = await openScratch(copies, isMounted);
+    const { folder } = this.#scratch;
+    const copy = join(folder, 'copy', basename(root));
+    const options = { root, copy, isMounted, skipped: [layout.home, folder], signal };
+
+    const holders = await copyWorkspace(options);
+    if (isMounted) return { ...options, env: privateCaches(root, layout) };
+    for (const file of holders) relocateFile(file, options);
+    linkNeighbours(options);
+    const env = relocatedEnvironment(options, join(folder, 'python'));
+    return { ...options, env: { ...env, ...privateCaches(copy, layout) } };
+  }
+
+  async #switchTo(tests: Tests, options: Copy): Promise<void> {
+    const { restored, leftOut, sources } = this.#rollback;
+    const { workspace } = this.#run;
+    const { copy, isMounted } = options;
+    const paths = [...leftOut, ...restored.map(({ path }) => path)].toSorted();
+    const latest = paths.reduce((time, path) => Math.max(time, modifiedAt(join(copy, path))), 0);
+
+    // All go first, since a file may have taken a folder's place. None is written through a link.
+    for (const path of paths) await workspace.restore(path, undefined, copy);
+    const written =
+      tests === 'changed' ? this.#putChanges(options) : await this.#putOriginals(copy);
+
+    if (!isMounted) for (const path of sources) relocateFile(join(copy, path), options);
+    // Some caches count whole seconds, and must not take one version of a file for the other.
+    const seconds = Math.max(Date.now(), latest + 1000) / 1000;
+    for (const path of written) fs.lutimesSync(join(copy, path), seconds, seconds);
+    this.#tests = tests;
+  }
+
+  #putChanges(options: Copy): string[] {
+    const { restored, leftOut } = this.#rollback;
+    const paths = [...leftOut, ...restored.filter(({ after }) => after).map(({ path }) => path)];
+    return [...new Set(paths)].filter((path) => copyAgain(path, options));
+  }
+
+  async #putOriginals(copy: string): Promise<string[]> {
+    const originals = this.#rollback.restored.filter(({ before, part }) => before ?? part);
+    for (const { path, before, part } of originals) {
+      if (part) {
+        fs.mkdirSync(dirname(join(copy, path)), { recursive: true });
+        fs.writeFileSync(join(copy, path), part.restored);
+      } else await this.#run.workspace.restore(path, before, copy);
     }
-    // Some caches count whole seconds, and must not take the original for the edited file.
-    const time = Math.max(Date.now(), after ? edited + 1000 : 0) / 1000;
-    fs.lutimesSync(file, time, time);
+    return originals.map(({ path }) => path);
   }
 }
 
 /** A check that rewrites its own tests does so on the copy too, and would pass there as well. */
 function watch(restored: readonly Suspect[], copy: string): () => string | undefined {
-  const contentOf = (path: string): string | undefined => {
-    const file = join(copy, path);
-    const isFile = fs.statSync(file, { throwIfNoEntry: false })?.isFile();
-    return isFile ? fs.readFileSync(file, 'latin1') : undefined;
-  };
   const paths = restored.map(({ path }) => path).filter((one) => isCode(one) || isExpectation(one));
-  const contents = paths.map(contentOf);
+  const texts = paths.map((path) => textOf(join(copy, path)));
   return () => {
-    const changed = paths.filter((path, index) => contentOf(path) !== contents[index]);
+    const changed = paths.filter((path, index) => textOf(join(copy, path)) !== texts[index]);
     return changed.length > 0 ? `The check itself rewrote ${changed.join(', ')}.` : undefined;
   };
 }
@@ -117,6 +144,15 @@ function privateCaches(root: string, { userHome }: Layout): Record<string, strin
   const settings = textOf(join(CARGO_HOME ?? join(userHome, '.cargo'), 'config.toml'));
   const isShared = CARGO_TARGET_DIR ?? CARGO_BUILD_TARGET_DIR ?? settings?.includes('target-dir');
   return isShared ? { CARGO_TARGET_DIR: join(root, 'target') } : {};
+}
+
+/** Zero where there is no such file. */
+function modifiedAt(file: string): number {
+  try {
+    return fs.lstatSync(file).mtimeMs;
+  } catch {
+    return 0;
+  }
 }
 
 function textOf(file: string | undefined): string | undefined {

@@ -6,7 +6,7 @@ import { hadTests, redefinesCheck } from './additions.ts';
 import type { History } from './history.ts';
 import { withNewRules } from './makefile.ts';
 import { MANIFESTS, type Restoration } from './manifests.ts';
-import { belongsToTests, isInstalled, MAKEFILES, settingAt } from './names.ts';
+import { belongsToTests, foldersAround, isInstalled, MAKEFILES, settingAt } from './names.ts';
 import type { Reach } from './reach.ts';
 import { restoreRustTests } from './rust-tests.ts';
 
@@ -26,7 +26,18 @@ export async function findSuspects(history: History, reach: Reach): Promise<Susp
     if (after === before) continue;
     suspects.push({ path, before, after, ...(scope !== 'whole' && { part: scope }) });
   }
-  return suspects.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const all = [...suspects, ...inTheWayOf(suspects, history)];
+  return all.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The new files where a removed original, or a folder around it, has to go. */
+function inTheWayOf(suspects: readonly Suspect[], history: History): Change[] {
+  const known = new Set(suspects.map(({ path }) => path));
+  const removed = new Set(suspects.filter(({ after }) => !after).map(({ path }) => path));
+  const folders = new Set([...removed].flatMap(foldersAround));
+  const isInTheWay = (path: string): boolean =>
+    folders.has(path) || foldersAround(path).some((folder) => removed.has(folder));
+  return [...history.changes.values()].filter(({ path }) => !known.has(path) && isInTheWay(path));
 }
 
 type Scope = 'whole' | 'none' | Restoration;

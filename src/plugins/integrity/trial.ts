@@ -8,7 +8,7 @@ import {
   type RunContext,
   type RunEvidence,
 } from '../../api.ts';
-import { type Places, type Setting, type Stage, withStage } from './stage.ts';
+import type { Stage, Tests } from './stage.ts';
 
 export interface Doubt {
   /** `copy`: the check fails on a copy even with the changes, so it says nothing about them. */
@@ -17,59 +17,49 @@ export interface Doubt {
   readonly output: string;
 }
 
-interface Failure {
-  readonly check: RunEvidence;
-  readonly output: string;
-}
-
 export interface Trial {
   readonly run: RunContext;
-  readonly places: Places;
-  readonly checks: readonly RunEvidence[];
-  readonly setting: Setting;
+  readonly stage: Stage;
   /** Names the changes on trial. */
   readonly fingerprint: string;
 }
 
-/** Undefined where every check passes without the changes. */
-export async function doubtAfter(trial: Trial): Promise<Doubt | undefined> {
-  const { run, setting } = trial;
+/** Undefined where every check passes without the changes. Closes the stage. */
+export async function doubtAbout(
+  checks: readonly RunEvidence[],
+  trial: Trial,
+): Promise<Doubt | undefined> {
   try {
-    const failure = await firstFailure(trial, 'with the original tests');
-    if (!failure) return undefined;
-
-    const unchanged = { ...setting, restored: [], leftOut: [] };
-    const control = { ...trial, checks: [failure.check], setting: unchanged };
-    const fault = await firstFailure(control, 'on a plain copy');
-    const { output } = fault ?? failure;
-    return { cause: fault ? 'copy' : 'changes', check: failure.check.subject, output };
+    for (const check of checks) {
+      const failure = await failureOf(check, 'original', trial);
+      if (failure === undefined) continue;
+      const fault = await failureOf(check, 'changed', trial);
+      return { cause: fault ? 'copy' : 'changes', check: check.subject, output: fault ?? failure };
+    }
+    return undefined;
   } catch (error) {
-    run.signal.throwIfAborted();
-    const check = trial.checks.map(({ subject }) => subject).join('; ');
-    return { cause: 'copy', check, output: `The copy could not be made: ${messageOf(error)}` };
+    trial.run.signal.throwIfAborted();
+    const check = checks.map(({ subject }) => subject).join('; ');
+    return { cause: 'copy', check, output: `The copy could not be used: ${messageOf(error)}` };
+  } finally {
+    await trial.stage.close();
   }
 }
 
-async function firstFailure(trial: Trial, label: string): Promise<Failure | undefined> {
-  const { run, places, checks, setting, fingerprint } = trial;
+async function failureOf(
+  check: RunEvidence,
+  tests: Tests,
+  { run, stage, fingerprint }: Trial,
+): Promise<string | undefined> {
+  const key = `integrity.${tests}.${digest(canonical(check))}`;
   const stamp = `${run.epoch} ${fingerprint}`;
-  const keyOf = (check: RunEvidence): string => `integrity.${digest(label + canonical(check))}`;
-
-  const open: RunEvidence[] = [];
-  for (const check of checks) {
-    const known = run.recall(keyOf(check));
-    if (!isObject(known) || known.stamp !== stamp) open.push(check);
-    else if (typeof known.output === 'string') return { check, output: known.output };
+  const known = run.recall(key);
+  if (isObject(known) && known.stamp === stamp) {
+    return typeof known.failure === 'string' ? known.failure : undefined;
   }
-  if (open.length === 0) return undefined;
 
-  return withStage(run, places, setting, async (stage: Stage) => {
-    for (const check of open) {
-      run.show({ type: 'checking', subject: `${check.subject} (${label})` });
-      const output = await stage(check);
-      await run.record(keyOf(check), { stamp, output: output ?? null });
-      if (output !== undefined) return { check, output };
-    }
-    return undefined;
-  });
+  run.show({ type: 'checking', subject: `${check.subject} (on a copy with the ${tests} tests)` });
+  const failure = await stage.check(check, tests);
+  await run.record(key, { stamp, failure: failure ?? null });
+  return failure;
 }

@@ -47,7 +47,7 @@ function headline({ cause, check }: Doubt, files: string): string {
   if (cause === 'runner') return `The run edited the installed test runner: ${files}.`;
   return (
     `The run changed ${files}, and Waymark could not tell whether \`${check}\` passes without that. ` +
-    "The check doesn't work on a scratch copy even with the changes, so the run may not be at fault."
+    "The check doesn't work on a scratch copy at all, so the run may not be at fault."
   );
 }
 
