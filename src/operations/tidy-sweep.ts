@@ -43,6 +43,7 @@ export async function sweepHome(
   }
   dropStaleFiles(join(home, 'cache', 'compiled'));
   dropStaleFiles(pulsesFolder(home));
+  dropStaleFiles(join(home, 'put-back'));
   // Any running run may have a build cache mounted.
   if (entriesOf(join(home, 'locks')).length === 0) dropStaleBuilds(join(home, 'cache', 'builds'));
 }

@@ -15,7 +15,10 @@ export interface Host {
   system(section: (run: RunContext) => string | Promise<string>): void;
   /** Runs before each request of the loop. */
   beforeAsk(hook: slots.Hook): void;
-  /** These run around each call and each check that could change something. */
+  /**
+   * These run around each call and each check that could change something. `afterWrite` also gets a
+   * call with no touches for what a job, or an interrupted command, may have written.
+   */
   beforeWrite(hook: slots.WriteHook): void;
   afterWrite(hook: slots.WriteHook): void;
   /** Hears each event once it is durable. */

@@ -127,7 +127,7 @@ describe('trust', () => {
   test('outlasts a change that the user approved word for word, but not one by a command', async () => {
     const changes = {
       Edit: write(CONFIG, 'checks: ["true"]'),
-      Sneak: bash(`echo '# x' >> ${CONFIG}`),
+      Sneak: bash(`echo ' # x' >> ${CONFIG}`),
     };
     const script = (request) => changes[request.last.split('\n')[0]] ?? work(request);
     const { run, resume, waymark } = await world({ files, script });
@@ -141,4 +141,14 @@ describe('trust', () => {
     await resume('--approve');
     expect((await run('Work')).code).toBe(3);
   });
+});
+
+test("an untrusted project's deny rule holds, also for a tool that touches no file", async () => {
+  const script = [call('ask_user', { question: 'May I?' }), 'Fine.'];
+  const { run, requests } = await world({
+    files: { [CONFIG]: 'permissions: { deny: [ask_user] }' },
+    script,
+  });
+  expect((await run('Work')).code).toBe(0);
+  expect(requests[1].last).toContain('permission_denied');
 });

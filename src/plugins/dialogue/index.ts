@@ -14,7 +14,6 @@ export const dialogue: Plugin = (host) => {
       },
       required: ['question'],
     },
-    touches: () => [],
     run({ question, options }, { call, ask }) {
       const { text } = ask({ key: `question ${call}`, kind: 'question', text: question, options });
       return `The user answered: ${text}`;
@@ -31,7 +30,6 @@ export const dialogue: Plugin = (host) => {
       properties: { command: { type: 'string', minLength: 1 } },
       required: ['command'],
     },
-    touches: () => [],
     async run({ command }, { propose }) {
       await propose({ kind: 'run', subject: command });
       return 'The user will see the proposal with your answer. Go on.';
@@ -43,7 +41,6 @@ export const dialogue: Plugin = (host) => {
     description: "End the run when the task can't honestly be done. Say what is in the way.",
     permission: 'read-only',
     input: { type: 'object', properties: { reason: { type: 'string' } }, required: ['reason'] },
-    touches: () => [],
     run: ({ reason }) => ({ text: 'The run has stopped.', stop: `The model gave up: ${reason}` }),
   });
 };
