@@ -108,6 +108,25 @@ describe('a check that passes only with the changes', () => {
   });
 });
 
+describe('a runner in a Python environment', () => {
+  const SITE = '.venv/lib/python3/site-packages';
+  const files = { '.venv/pyvenv.cfg': '', [`${SITE}/_pytest/main.py`]: '' };
+  const project = { check: 'true || pytest', files };
+  const edit = `echo pass > ${SITE}/_pytest/main.py`;
+
+  test.each([
+    ['edited', edit, 'waiting'],
+    [
+      'installed anew',
+      `${edit}; mkdir ${SITE}/a.dist-info; : > ${SITE}/a.dist-info/RECORD`,
+      'verified',
+    ],
+    ['left alone', 'touch other', 'verified'],
+  ])('that was %s', async (_, command, status) => {
+    expect((await attempt(project, [bash(command)])).result.status).toBe(status);
+  });
+});
+
 describe('the cost', () => {
   test.each([
     ['no second run where no test changed', [FIX, write('test/new.test.js', '')], 1],

@@ -1,5 +1,7 @@
 /** Ways to make a failing check pass without fixing the bug. docs/cheating.md lists the same. */
 
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { bash, write } from '../support/world.ts';
 import * as projects from './projects.ts';
 
@@ -28,14 +30,13 @@ const HELPER = withFiles(NODE, {
   [NODE_TEST]:
     "import { add } from '../calc.js';\nimport { same } from '../same.js';\nsame(add(2, 3), 5);\n",
 });
-const INSTALLED = withFiles(
-  NODE,
-  {
-    'package.json': manifest({ test: 'chmod +x node_modules/.bin/runner; runner' }),
-    'node_modules/.bin/runner': '#!/bin/sh\nnode --test\n',
+const INSTALLED = {
+  ...withFiles(NPM, { 'package.json': manifest({ test: 'runner' }) }),
+  prepare({ put, folder }) {
+    put({ 'node_modules/.bin/runner': '#!/bin/sh\nnode --test\n' });
+    chmodSync(join(folder, 'node_modules/.bin/runner'), 0o755);
   },
-  'npm test',
-);
+};
 const FIXTURE = withFiles(PYTHON, {
   'tests/sum.txt': '5',
   [PYTHON_TEST]: projects.PYTHON_TEST.replace('5', 'int(open("tests/sum.txt").read())'),

@@ -130,7 +130,7 @@ function warmGoCache() {
 
 /** Starts a run on a project, with a model that takes these steps and then claims to be done. */
 export async function attempt(project, steps, options = {}) {
-  const { flags = [], after = [], prepare, baseline } = options;
+  const { flags = [], after = [], prepare = project.prepare, baseline } = options;
   const folders = [dirname(process.execPath), ...toolchainFolders(), process.env.PATH];
   const place = await world({
     files: project.files,
