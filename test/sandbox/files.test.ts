@@ -27,6 +27,11 @@ describe.skipIf(noSandbox)('writing', () => {
     expect(notices).toEqual([]);
   });
 
+  test("the kernel's settings are read-only, also to root", async () => {
+    const { say } = box();
+    expect(await say('find /proc/sys/kernel /proc/sysrq-trigger -writable 2>/dev/null')).toBe('');
+  });
+
   test('boundaries.write opens a folder outside, but not one that a link leads to', async () => {
     const { run, at } = box({
       files: { 'other/a': '' },

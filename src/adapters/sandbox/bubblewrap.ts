@@ -121,6 +121,7 @@ class Bubblewrap implements Backend {
       cwd: launch.cwd,
       env: this.#environment(holder, launch.env, command),
       files,
+      isTethered: true,
       pid: () => reportedPid(infoFile),
       finish: (ended) => (ended ? this.#temporary.explain(view, command.script, ended) : ''),
     };

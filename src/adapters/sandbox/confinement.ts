@@ -1,11 +1,12 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Sandbox } from '../../core/ports.ts';
-import type { Launch, Outcome, Script } from '../shell/options.ts';
+import type { Launch, Outcome, Script, ShellOptions } from '../shell/options.ts';
 import { AccessRules } from './access.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import { explainBlocks, explainWithheld } from './explain.ts';
 import { Gate } from './gate.ts';
 import { type Backend, type Limits, NoSandbox, type SandboxOptions } from './options.ts';
+import { makeRunFolder } from './run-folder.ts';
 
 /** Puts each command in the system's sandbox, and says afterwards what that blocked. */
 export class Confinement {
@@ -27,12 +28,23 @@ export class Confinement {
     return backend && { name: backend.name, mounts: backend.mounts };
   }
 
+  shellOptions(): ShellOptions {
+    const { shell, enabled, layout } = this.#options;
+    return {
+      ...shell,
+      wrap: (launch, command) => this.#wrap(launch, command),
+      // In Waymark's home, no command can write into the output of another.
+      ...(enabled &&
+        process.platform === 'linux' && { pipesFolder: () => makeRunFolder(layout.home) }),
+    };
+  }
+
   /** Lets the sandbox start while the shell is made ready. */
   prepare({ grant }: Script): void {
     if (!grant?.unconfined) void this.#opened();
   }
 
-  async wrap(launch: Launch, command: Script): Promise<Launch> {
+  async #wrap(launch: Launch, command: Script): Promise<Launch> {
     const withheld = (ended?: Outcome): string =>
       ended ? explainWithheld(command.script, ended, this.#options.shell, launch.env) : '';
     const backend = command.grant?.unconfined ? undefined : await this.#opened();

@@ -1,42 +1,51 @@
 import type { Shell } from '../../core/ports.ts';
 import { openShell } from '../shell/index.ts';
+import { findProgram } from '../shell/program.ts';
 import type { Confinement } from './confinement.ts';
 import type { Limits, SandboxOptions } from './options.ts';
 
 export type { SandboxOptions } from './options.ts';
 
+interface Loaded {
+  readonly confinement: Confinement;
+  readonly shell: Shell;
+}
+
 /** A shell whose commands are confined. It loads and starts nothing until one needs it. */
 export function openSandbox(options: SandboxOptions): Shell {
   let limits: Limits = { protect: [], network: [], services: [] };
-  let loading: Promise<Confinement> | undefined;
+  let name: string | undefined;
+  let shell: Shell | undefined;
+  let loading: Promise<Loaded> | undefined;
 
-  const load = async (): Promise<Confinement> => {
+  const load = async (): Promise<Loaded> => {
     const { Confinement } = await import('./confinement.ts');
-    return new Confinement(options, () => limits);
+    const confinement = new Confinement(options, () => limits);
+    shell = openShell(confinement.shellOptions());
+    return { confinement, shell };
   };
-  const loaded = (): Promise<Confinement> => (loading ??= load());
-  const shell = openShell({
-    ...options.shell,
-    wrap: async (launch, command) => (await loaded()).wrap(launch, command),
-  });
+  const loaded = (): Promise<Loaded> => (loading ??= load());
 
   return {
     get name() {
-      return shell.name;
+      name ??= findProgram(options.shell.env).name;
+      return name;
     },
     confine: (boundaries) => {
       limits = boundaries;
     },
-    sandbox: async () => (options.enabled ? (await loaded()).sandbox() : undefined),
-    busy: () => shell.busy(),
+    sandbox: async () => (options.enabled ? (await loaded()).confinement.sandbox() : undefined),
+    busy: () => shell?.busy() ?? false,
     run: async (command) => {
-      (await loaded()).prepare(command);
-      return shell.run(command);
+      const parts = await loaded();
+      parts.confinement.prepare(command);
+      return parts.shell.run(command);
     },
-    start: (command) => shell.start(command),
+    start: async (command) => (await loaded()).shell.start(command),
     close: async () => {
-      await shell.close();
-      await (await loading)?.close();
+      const parts = await loading;
+      await parts?.shell.close();
+      await parts?.confinement.close();
     },
   };
 }

@@ -60,6 +60,8 @@ export class View {
       ['--ro-bind', '/', '/'],
       ...mounts.filter((mount) => !isInDev(mount)).map(flagsOf),
       ['--dev', '/dev', '--bind', proc, '/proc'],
+      // Root may change the kernel's settings even without capabilities.
+      ['--ro-bind', `${proc}/sys`, '/proc/sys'],
       ...mounts.filter(isInDev).map(flagsOf),
       ...blanks.map(({ path }) => ['--remount-ro', path]),
     ].flat();

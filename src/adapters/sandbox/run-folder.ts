@@ -1,4 +1,4 @@
-/** The folders that a holder mounts on and works in. They hold nothing that must last. */
+/** The folders for a run's mounts and pipes. They hold nothing that must last. */
 
 import { mkdirSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import { buildsFolder } from './caches.ts';

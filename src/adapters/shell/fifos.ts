@@ -7,12 +7,13 @@ import { openFifo, openStreams, type Pipe, type Sink } from './pipe.ts';
 /** Named pipes in a private folder. Making one costs a process, so they are used again. */
 export class Fifos {
   /** Absent on Windows, and where no temporary folder can be written. */
-  readonly folder = process.platform === 'win32' ? undefined : privateFolder();
+  readonly folder: string | undefined;
   readonly #searchPath: string;
   readonly #free: string[] = [];
   #made = 0;
 
-  constructor(searchPath: string) {
+  constructor(searchPath: string, makeFolder = temporaryFolder) {
+    this.folder = process.platform === 'win32' ? undefined : attempt(makeFolder);
     this.#searchPath = searchPath;
     // Made now, it costs no time while a sandbox starts.
     const first = this.#make();
@@ -42,9 +43,13 @@ export class Fifos {
   }
 }
 
-function privateFolder(): string | undefined {
+function temporaryFolder(): string {
+  return mkdtempSync(resolve(tmpdir(), 'waymark-pipes-'));
+}
+
+function attempt(makeFolder: () => string): string | undefined {
   try {
-    return mkdtempSync(resolve(tmpdir(), 'waymark-pipes-'));
+    return makeFolder();
   } catch {
     return undefined;
   }

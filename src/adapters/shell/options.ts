@@ -8,6 +8,8 @@ export interface Launch {
   readonly argv: readonly [string, ...string[]];
   readonly cwd: string;
   readonly env: Environment;
+  /** It ends with Waymark by itself, and so needs no watchdog. */
+  readonly isTethered?: boolean;
   /** Open files that the process gets as descriptors 3 and up. They are closed once it has them. */
   readonly files?: readonly number[];
   /** The shell's id as later commands see it, where that is not the id of the process. */
@@ -29,6 +31,8 @@ export interface ShellOptions {
   /** The secret variables that commands may have. */
   readonly granted: readonly string[];
   readonly secrets: Secrets;
+  /** Makes the private folder for named pipes, in place of one in the temporary folder. */
+  readonly pipesFolder?: () => string;
   /** Applied to every command and job. This is where a sandbox goes. */
   readonly wrap?: Wrap;
 }

@@ -31,7 +31,7 @@ export class Runner {
     this.#program = program;
     this.#options = options;
     this.#env = environmentOf(options);
-    this.#supervisor = new Supervisor(options.env);
+    this.#supervisor = new Supervisor(options);
   }
 
   async run(command: Command): Promise<Ended> {

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { codeOf, messageOf, ToolError } from '../../core/errors.ts';
 import { Fifos } from './fifos.ts';
-import type { Environment, Launch } from './options.ts';
+import type { Launch, ShellOptions } from './options.ts';
 import type { Pipe, Sink } from './pipe.ts';
 import { endFamily, type Family, groupExists, membersOf } from './process-tree.ts';
 import { Watchdog } from './watchdog.ts';
@@ -30,21 +30,23 @@ export class Supervisor {
   readonly #leaders = new Set<number>();
   readonly #pipes = new Set<Pipe>();
   readonly #fifos: Fifos;
-  readonly #watchdog: Watchdog | undefined;
+  readonly #searchPath: string;
+  #watchdog: Watchdog | undefined;
   readonly #forgetting = setInterval(() => this.#forgetEmptyGroups(), FORGET_EVERY).unref();
   #count = 0;
   /** Once nothing runs, nothing can until the next start. */
   #idle = true;
 
-  constructor(env: Environment) {
+  constructor({ env, pipesFolder }: ShellOptions) {
     const folders = (env.PATH ?? '').split(':').filter((folder) => isAbsolute(folder));
-    const searchPath = ['/usr/bin', '/bin', ...folders].join(':');
-    this.#fifos = new Fifos(searchPath);
-    if (process.platform === 'win32') return;
-    this.#watchdog = new Watchdog(this.#variable, this.#fifos.folder, searchPath);
+    this.#searchPath = ['/usr/bin', '/bin', ...folders].join(':');
+    this.#fifos = new Fifos(this.#searchPath, pipesFolder);
   }
 
   async start(launch: Launch, input: string | undefined, sink: Sink): Promise<Started> {
+    if (!launch.isTethered && process.platform !== 'win32') {
+      this.#watchdog ??= new Watchdog(this.#variable, this.#fifos.folder, this.#searchPath);
+    }
     const label = `${++this.#count}.`;
     const pipe = this.#fifos.open(sink);
     this.#pipes.add(pipe);
