@@ -10,8 +10,17 @@ export { count, formatDuration } from './core/limits.ts';
 export { type Image, textOf } from './core/messages.ts';
 export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
 export type { RunChange } from './core/state.ts';
+export { tokensOf } from './core/tokens.ts';
 export type { RunContext } from './runtime/context.ts';
 export { allow, ask, deny } from './runtime/guard.ts';
 export type { Host, Plugin } from './runtime/host.ts';
-export type { Attempt, ClearedCall, EvidenceKind, Guard, Offer, Ruling } from './runtime/slots.ts';
+export type {
+  Attempt,
+  ClearedCall,
+  EvidenceKind,
+  Guard,
+  Offer,
+  Ruling,
+  Section,
+} from './runtime/slots.ts';
 export type { CallContext, Tool, ToolOutput, Touch } from './runtime/tool.ts';

@@ -46,8 +46,6 @@ export interface Blueprint {
 }
 
 export interface Parts extends Omit<Ports, 'journal'> {
-  /** The model's window, in tokens. */
-  readonly window: number;
   readonly priced: boolean;
   close(): Promise<void>;
 }

@@ -48,6 +48,12 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
         lapse: event.topic === 'lapse' ? undefined : state.lapse,
         habits: event.topic === 'stuck' ? { ...state.habits, warned: true } : state.habits,
       };
+    case 'words.read':
+      return { unread: [] };
+    case 'material.attached':
+      return { conversation: addWords(conversation, { text: event.text, images: event.images }) };
+    case 'text.kept':
+      return { kept: { ...state.kept, [event.key]: event.text } };
     case 'model.replied':
       return hearModel(state, event.reply);
     case 'model.consulted':
@@ -103,6 +109,7 @@ function hearUser(state: State, { text, material, images }: EventOf<'user.said'>
   const words = { text: material ? `${text}\n\n${material}` : text, ...(images && { images }) };
   return {
     conversation: addWords(state.conversation, words),
+    unread: [...state.unread, text],
     claim: 'none',
     answer: '',
     lapse: undefined,
@@ -121,6 +128,7 @@ function hearModel(state: State, reply: Reply): Partial<State> {
     recentCosts: [...state.recentCosts.slice(-1), reply.usage.cost ?? 0],
     conversation: addReply(state.conversation, reply),
     habits: beginMove(state.habits, state.files.work),
+    baselineDue: false,
     answer: spoken.trim() === '' ? state.answer : spoken,
     unfinished: false,
   };

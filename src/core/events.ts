@@ -72,6 +72,12 @@ export interface CallResult {
   readonly stop?: string;
 }
 
+/** How a part of a request is named to the user. */
+export interface Labelled {
+  readonly kind: 'system' | 'instructions' | 'skills';
+  readonly label: string;
+}
+
 /** Who changed the files: the model's calls, a check, or anything else. */
 export type Author = 'run' | 'check' | 'outside';
 
@@ -90,6 +96,8 @@ export type Event =
       readonly type: 'context.opened';
       readonly reason: string;
       readonly system: string;
+      /** What `system` is made of, in order, with a blank line between each two. */
+      readonly sections: readonly (Labelled & { readonly length: number })[];
       readonly tools: readonly ToolSpec[];
       readonly seed: readonly Message[];
     }
@@ -100,7 +108,22 @@ export type Event =
       readonly material?: string;
       readonly images?: readonly Image[];
     }
-  | { readonly type: 'note.added'; readonly topic: string; readonly text: string }
+  /** The plugins have seen all that the user has said so far. */
+  | { readonly type: 'words.read' }
+  | {
+      readonly type: 'note.added';
+      readonly topic: string;
+      readonly text: string;
+      readonly label?: string;
+    }
+  | {
+      readonly type: 'material.attached';
+      readonly label: string;
+      readonly text: string;
+      readonly images?: readonly Image[];
+    }
+  /** A text that every later context must hold word for word. Without a text, it is let go. */
+  | { readonly type: 'text.kept'; readonly key: string; readonly text?: string }
   | { readonly type: 'model.replied'; readonly reply: Reply }
   /** A request beside the loop, such as a judge's. */
   | { readonly type: 'model.consulted'; readonly purpose: string; readonly usage: Usage }

@@ -7,7 +7,7 @@ import type { PendingCall, State } from './state.ts';
 import { cutOff, fromWaymark, LAPSES, outcomeUnknown, STUCK_WARNING, skipped } from './wording.ts';
 
 export type Step =
-  | { readonly do: 'rest' | 'baseline' | 'open' | 'ask' | 'verify' }
+  | { readonly do: 'rest' | 'open' | 'read' | 'baseline' | 'ask' | 'verify' }
   | { readonly do: 'call'; readonly calls: readonly PendingCall[] }
   | { readonly do: 'stop'; readonly reason: string }
   | { readonly do: 'record'; readonly event: Event };
@@ -16,11 +16,14 @@ export type Step =
 export function next(state: State): Step {
   const { conversation, claim, stopping, lapse, habits } = state;
   if (state.outcome || state.wait) return { do: 'rest' };
-  if (state.baselineDue) return { do: 'baseline' };
   if (!conversation.opened) return { do: 'open' };
 
   const [call] = conversation.pending;
   if (call) return settleUnrun(call, state) ?? { do: 'call', calls: conversation.pending };
+
+  if (state.unread.length > 0) return { do: 'read' };
+  if (state.baselineDue && state.contract.evidence.some(({ kind }) => kind === 'run'))
+    return { do: 'baseline' };
 
   if (stopping !== undefined) return { do: 'stop', reason: stopping };
   if (claim === 'made') return { do: 'verify' };

@@ -52,6 +52,10 @@ export interface State {
   readonly files: Files;
   readonly habits: Habits;
 
+  /** What the user has said, and the plugins have yet to read. */
+  readonly unread: readonly string[];
+  readonly kept: Readonly<Record<string, string | undefined>>;
+
   readonly baselineDue: boolean;
   /** Findings from before the work and the latest ones, by the key of their evidence. */
   readonly baseline: ReadonlyMap<string, Finding>;
@@ -101,7 +105,9 @@ export function initialState(opened: EventOf<'run.opened'>, at: number): State {
     },
     files: { changed: new Map(), work: '0', unrecorded: false, partial: false, epoch: 0 },
     habits: NO_HABITS,
-    baselineDue: baseline && contract.evidence.some(({ kind }) => kind === 'run'),
+    unread: [],
+    kept: {},
+    baselineDue: baseline,
     baseline: new Map(),
     checked: new Map(),
     proposed: [],

@@ -8,6 +8,12 @@ export function fromWaymark(text: string): string {
   return `<waymark>\n${text}\n</waymark>`;
 }
 
+/** Sets data apart from instructions. */
+export function asMaterial(text: string, path?: string): string {
+  const source = path === undefined ? '' : ` path=${JSON.stringify(path)}`;
+  return `<material${source}>\n${text.trimEnd()}\n</material>`;
+}
+
 /** Every failure reaches the model in this one shape. The message is last, as it may be long. */
 export function failure(type: string, message: string, advice: ToolAdvice): CallResult {
   const lines = [

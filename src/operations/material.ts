@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Parts } from '../compose.ts';
 import { digest } from '../core/digest.ts';
+import { asMaterial } from '../core/wording.ts';
 import { clip } from '../machinery/clip.ts';
 
 /** Characters. */
@@ -20,11 +21,11 @@ export function attach(
   const text = parts.mask(given);
   // About a quarter of the window for English, and most of it for Chinese.
   const room = Math.min(parts.window, LONGEST_INLINE);
-  if (text.length <= room) return `<material>\n${text.trimEnd()}\n</material>`;
+  if (text.length <= room) return asMaterial(text);
 
   const file = join(folder, `material-${digest(text)}.txt`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(file, text, { mode: 0o600 });
   const excerpt = clip(text, Math.floor(room / 4));
-  return `<material>\n${excerpt}\n</material>\nThat is a part of the material. All of it is in ${file}`;
+  return `${asMaterial(excerpt)}\nThat is a part of the material. All of it is in ${file}`;
 }

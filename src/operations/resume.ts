@@ -18,7 +18,14 @@ import { remember } from '../settings/project-record.ts';
 import { type Caller, personOf } from './caller.ts';
 import { conduct } from './conduct.ts';
 import { attach } from './material.ts';
-import { configFor, placeOfRun, requireNoSecret, requirePrice, withParts } from './prepare.ts';
+import {
+  checkWords,
+  configFor,
+  placeOfRun,
+  requireNoSecret,
+  requirePrice,
+  withParts,
+} from './prepare.ts';
 import { type Heard, hear, type Reply } from './reply.ts';
 import { findRun, withStore } from './runs.ts';
 
@@ -62,6 +69,7 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
         if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
           requirePrice(parts, setup.model);
         requireNoSecret(contract, parts);
+        if (turn.message) await checkWords(turn.message, parts);
         const run = new Run(id, log, { ...parts, journal }, caller);
         return conduct(
           run,

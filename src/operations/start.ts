@@ -17,7 +17,7 @@ import type { TaskFile } from '../settings/task-file.ts';
 import { type Caller, surroundingsOf } from './caller.ts';
 import { conduct } from './conduct.ts';
 import { attach } from './material.ts';
-import { configFor, requireNoSecret, requirePrice, withParts } from './prepare.ts';
+import { checkWords, configFor, requireNoSecret, requirePrice, withParts } from './prepare.ts';
 import { withStore } from './runs.ts';
 
 /** Without the letters that are mistaken for digits, so no id is ever a prefix of `last` either. */
@@ -38,6 +38,7 @@ export async function startRun(options: StartOptions, caller: Caller): Promise<R
   return withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
     if (options.maxCost ?? task.stop?.cost ?? config.stop?.cost) requirePrice(parts, setup.model);
     requireNoSecret(contract, parts);
+    await checkWords(contract.result, parts);
     const outputs = outputsFolder(waymarkHome(caller.env), id);
     const material = attach(options.material, parts, outputs);
     const baseline = options.baseline ?? true;

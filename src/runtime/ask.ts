@@ -1,19 +1,28 @@
 import type { Part, Reply } from '../core/messages.ts';
 import { toolsOf } from './ready.ts';
 import type { Run } from './run.ts';
-import { BEFORE_ASK, SYSTEM } from './slots.ts';
+import { BEFORE_ASK, READERS, SYSTEM } from './slots.ts';
 
 /** The system text and the tools are stored by value, so the head of the prompt never moves. */
 export async function openContext(run: Run): Promise<void> {
-  const sections = await Promise.all(run.slots.get(SYSTEM).map(async (section) => section(run)));
+  const given = await Promise.all(run.slots.get(SYSTEM).map(async (source) => source(run)));
+  const sections = given.flat().map((section) => ({ ...section, text: run.mask(section.text) }));
   const tools = [...toolsOf(run.slots).values()];
   await run.append({
     type: 'context.opened',
     reason: 'start',
-    system: sections.filter(Boolean).join('\n\n'),
+    system: sections.map(({ text }) => text).join('\n\n'),
+    sections: sections.map(({ kind, label, text }) => ({ kind, label, length: text.length })),
     tools: tools.map(({ name, description, input }) => ({ name, description, input })),
     seed: [],
   });
+}
+
+export async function readWords(run: Run): Promise<void> {
+  for (const words of run.state.unread) {
+    for (const reader of run.slots.get(READERS)) await reader.read(words, run);
+  }
+  await run.append({ type: 'words.read' });
 }
 
 export async function askModel(run: Run): Promise<void> {

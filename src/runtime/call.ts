@@ -8,8 +8,8 @@ import { untilAborted } from './abort.ts';
 import { type Clearance, clear, type ReadyCall } from './guard.ts';
 import { makeReady, toolsOf } from './ready.ts';
 import type { Run } from './run.ts';
-import { AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
-import type { CallContext } from './tool.ts';
+import { AFTER_CALL, AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
+import type { CallContext, Touch } from './tool.ts';
 import { Waiting } from './waiting.ts';
 
 /** Characters. The built-in tools stay below this by themselves. */
@@ -27,15 +27,18 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
   for (const outcome of outcomes) {
     // Reads behind one that waits are read again later: by then their results could be stale.
     if (outcome.status === 'rejected') throw outcome.reason;
-    const { call, result, wrote } = outcome.value;
+    const { call, result, wrote, touches } = outcome.value;
     await run.append({ type: 'call.settled', call, result });
     if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
+    if (touches) for (const hook of run.slots.get(AFTER_CALL)) await hook(run, touches);
   }
 }
 
 interface Performed {
   readonly call: string;
   readonly result: CallResult;
+  /** Absent where the call was not carried out. */
+  readonly touches?: readonly Touch[];
   readonly wrote?: ClearedCall;
 }
 
@@ -62,7 +65,7 @@ async function perform(call: PendingCall, run: Run): Promise<Performed> {
   await run.append({ type: 'call.started', call: call.id, readOnly, repeatable });
   const result = await execute(ready, clearance.grant, run);
   if (wrote) await run.tracker.afterCall(paths);
-  return { call: call.id, result, wrote };
+  return { call: call.id, result, wrote, touches: ready.touches };
 }
 
 async function execute(

@@ -1,7 +1,7 @@
-import type { Boundaries, Contract, RunEvidence } from '../core/contract.ts';
+import type { Boundaries, Contract, Evidence, RunEvidence } from '../core/contract.ts';
 import type { Answer, Setup, Wait } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
-import type { Prompt, Reply } from '../core/messages.ts';
+import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Progress, Shell, Workspace } from '../core/ports.ts';
 import type { RunChange } from '../core/state.ts';
 
@@ -24,6 +24,8 @@ export interface RunContext {
   readonly step: number;
   /** The model's latest words. */
   readonly answer: string;
+  /** The model's window, in tokens. */
+  readonly window: number;
   readonly signal: AbortSignal;
   readonly shell: Shell;
   readonly workspace: Workspace;
@@ -48,7 +50,13 @@ export interface RunContext {
   /** A request beside the loop, whose cost counts towards the run's. */
   readonly consult: (purpose: string, prompt: Prompt) => Promise<Reply>;
   /** Tells the model something, at the tail of the prompt. */
-  readonly note: (topic: string, text: string) => Promise<void>;
+  readonly note: (topic: string, text: string, label?: string) => Promise<void>;
+  /** Gives the model a file as data, at the tail of the prompt. */
+  readonly attach: (path: string, text: string, images?: readonly Image[]) => Promise<void>;
+  /** Has a text that the model has seen carried into every later context. No text lets it go. */
+  readonly keep: (key: string, text?: string) => Promise<void>;
+  /** Adds evidence to the contract, and tells the model. `by` names where it comes from. */
+  readonly require: (evidence: readonly Evidence[], by: string) => Promise<void>;
   /** Only for what a person has decided. `by` names them. */
   readonly amend: (contract: Contract, by: string) => Promise<void>;
   readonly propose: (evidence: RunEvidence) => Promise<void>;

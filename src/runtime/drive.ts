@@ -3,7 +3,7 @@ import type { Event } from '../core/events.ts';
 import { outOfTime } from '../core/limits.ts';
 import { next, type Step } from '../core/next.ts';
 import { type Result, resultOf } from '../core/result.ts';
-import { askModel, openContext } from './ask.ts';
+import { askModel, openContext, readWords } from './ask.ts';
 import { performCalls } from './call.ts';
 import type { Run } from './run.ts';
 import { takeBaseline, takeStock, verifyClaim } from './verify.ts';
@@ -42,6 +42,8 @@ async function perform(step: Step, run: Run): Promise<void> {
       return takeBaseline(run);
     case 'open':
       return openContext(run);
+    case 'read':
+      return readWords(run);
     case 'ask':
       return askModel(run);
     case 'call':

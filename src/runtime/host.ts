@@ -1,6 +1,5 @@
 import type { Evidence } from '../core/contract.ts';
 import type { Scope } from '../kernel/kernel.ts';
-import type { RunContext } from './context.ts';
 import * as slots from './slots.ts';
 import type { Tool } from './tool.ts';
 
@@ -11,8 +10,11 @@ export interface Host {
   guard(guard: slots.Guard): void;
   evidence<Kind extends Evidence>(kind: slots.EvidenceKind<Kind>): void;
   audit(audit: slots.Audit): void;
-  /** A section of the system text. It is read once, when a context opens. */
-  system(section: (run: RunContext) => string | Promise<string>): void;
+  /** Sections of the system text. They are read once, when the run begins. */
+  system(source: slots.SystemSource): void;
+  reader(reader: slots.Reader): void;
+  /** Runs after each call that was carried out, reads included. */
+  afterCall(hook: slots.CallHook): void;
   /** Runs before each request of the loop. */
   beforeAsk(hook: slots.Hook): void;
   /**
@@ -35,7 +37,9 @@ export function hostFor(scope: Scope): Host {
     guard: (guard) => scope.add(slots.GUARDS, guard),
     evidence: (kind) => scope.add(slots.EVIDENCE, kind),
     audit: (audit) => scope.add(slots.AUDITS, audit),
-    system: (section) => scope.add(slots.SYSTEM, section),
+    system: (source) => scope.add(slots.SYSTEM, source),
+    reader: (reader) => scope.add(slots.READERS, reader),
+    afterCall: (hook) => scope.add(slots.AFTER_CALL, hook),
     beforeAsk: (hook) => scope.add(slots.BEFORE_ASK, hook),
     beforeWrite: (hook) => scope.add(slots.BEFORE_WRITE, hook),
     afterWrite: (hook) => scope.add(slots.AFTER_WRITE, hook),

@@ -1,13 +1,14 @@
 import { boundariesOf } from '../core/boundaries.ts';
-import type { Boundaries, Contract, RunEvidence } from '../core/contract.ts';
+import type { Boundaries, Contract, Evidence, RunEvidence } from '../core/contract.ts';
 import type { Answer, Entry, Event, Setup } from '../core/events.ts';
 import { dueEvidence } from '../core/findings.ts';
 import type { Json } from '../core/json.ts';
-import type { Prompt, Reply } from '../core/messages.ts';
+import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Journal, Model, Progress, Shell, Workspace } from '../core/ports.ts';
 import type { RunChange, State } from '../core/state.ts';
-import { fromWaymark } from '../core/wording.ts';
+import { asMaterial, fromWaymark } from '../core/wording.ts';
 import type { Kernel, Slots } from '../kernel/kernel.ts';
+import { requireEvidence } from './amend.ts';
 import type { Question, RunContext } from './context.ts';
 import { mayRead } from './guard.ts';
 import type { Log } from './log.ts';
@@ -21,6 +22,8 @@ export interface Ports {
   readonly shell: Shell;
   readonly workspace: Workspace;
   readonly kernel: Kernel;
+  /** The model's window, in tokens. */
+  readonly window: number;
   now(): number;
   /** Replaces the secret values in a text. */
   mask(text: string): string;
@@ -104,6 +107,9 @@ export class Run implements RunContext {
   get boundaries(): Boundaries {
     return boundariesOf(this.contract, this.state.place);
   }
+  get window(): number {
+    return this.ports.window;
+  }
   get epoch(): number {
     return this.state.files.epoch;
   }
@@ -164,8 +170,17 @@ export class Run implements RunContext {
     return reply;
   };
 
-  readonly note = (topic: string, text: string): Promise<void> =>
-    this.append({ type: 'note.added', topic, text: fromWaymark(text) });
+  readonly note = (topic: string, text: string, label?: string): Promise<void> =>
+    this.append({ type: 'note.added', topic, text: fromWaymark(text), label });
+
+  readonly attach = (path: string, text: string, images?: readonly Image[]): Promise<void> =>
+    this.append({ type: 'material.attached', label: path, text: asMaterial(text, path), images });
+
+  readonly keep = (key: string, text?: string): Promise<void> =>
+    this.append({ type: 'text.kept', key, text });
+
+  readonly require = (evidence: readonly Evidence[], by: string): Promise<void> =>
+    requireEvidence(evidence, by, this);
 
   readonly record = (key: string, value: Json): Promise<void> =>
     this.append({ type: 'plugin.recorded', key, value });

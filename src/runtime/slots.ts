@@ -1,6 +1,6 @@
 import type { Grant } from '../core/boundaries.ts';
 import type { Evidence, Finding } from '../core/contract.ts';
-import type { Entry, Remembered } from '../core/events.ts';
+import type { Entry, Labelled, Remembered } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
 import { Slot } from '../kernel/kernel.ts';
 import type { RunContext } from './context.ts';
@@ -44,6 +44,21 @@ export interface EvidenceKind<Kind extends Evidence = Evidence> {
 /** A second look once the programs' evidence has held. Returns why the claim fails, if it does. */
 export type Audit = (run: RunContext) => Promise<string | undefined>;
 
+export interface Section extends Labelled {
+  readonly text: string;
+}
+
+export type SystemSource = (run: RunContext) => readonly Section[] | Promise<readonly Section[]>;
+
+/** Acts on what the user says, before the model hears it. */
+export interface Reader {
+  /** Throws `InputError` for words that can't be acted on. Nothing has been stored yet. */
+  check?(words: string): void | Promise<void>;
+  read(words: string, run: RunContext): void | Promise<void>;
+}
+
+export type CallHook = (run: RunContext, touches: readonly Touch[]) => void | Promise<void>;
+
 export type Hook = (run: RunContext) => void | Promise<void>;
 
 /** `call` is absent for a check. */
@@ -61,7 +76,9 @@ export const TOOLS = new Slot<Tool>('tools');
 export const GUARDS = new Slot<Guard>('guards');
 export const EVIDENCE = new Slot<EvidenceKind>('evidence');
 export const AUDITS = new Slot<Audit>('audits');
-export const SYSTEM = new Slot<(run: RunContext) => string | Promise<string>>('system');
+export const SYSTEM = new Slot<SystemSource>('system');
+export const READERS = new Slot<Reader>('readers');
+export const AFTER_CALL = new Slot<CallHook>('afterCall');
 export const BEFORE_ASK = new Slot<Hook>('beforeAsk');
 export const BEFORE_WRITE = new Slot<WriteHook>('beforeWrite');
 export const AFTER_WRITE = new Slot<WriteHook>('afterWrite');

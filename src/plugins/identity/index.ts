@@ -8,5 +8,5 @@ const IDENTITY = `You are Waymark, an agent that does a task in the user's folde
 - Keep the final answer short, in the user's language: what you did, and what is left.`;
 
 export const identity: Plugin = (host) => {
-  host.system(() => IDENTITY);
+  host.system(() => [{ kind: 'system', label: 'identity', text: IDENTITY }]);
 };
