@@ -6,22 +6,25 @@ import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import { type Contract, keyOf } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
-import type { Place, Setup } from './core/events.ts';
+import type { Layout, Place, Setup } from './core/events.ts';
 import type { Model } from './core/ports.ts';
 import { Kernel } from './kernel/kernel.ts';
 import { dotenvVariables } from './machinery/dotenv.ts';
 import { patternsOf } from './machinery/rules.ts';
-import { findSecrets } from './machinery/secrets.ts';
+import { findSecrets, type Secrets } from './machinery/secrets.ts';
 import { boundaries } from './plugins/boundaries/index.ts';
+import { compaction } from './plugins/compaction/index.ts';
 import { dialogue } from './plugins/dialogue/index.ts';
 import { evidence } from './plugins/evidence/index.ts';
 import { files } from './plugins/files/index.ts';
 import { identity } from './plugins/identity/index.ts';
+import { instructions } from './plugins/instructions/index.ts';
 import { integrity } from './plugins/integrity/index.ts';
 import { permissions } from './plugins/permissions/index.ts';
 import { search } from './plugins/search/index.ts';
 import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
+import { skills } from './plugins/skills/index.ts';
 import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
@@ -31,6 +34,7 @@ import { userHome } from './settings/places.ts';
 export { openStore } from './adapters/journal/index.ts';
 export { findModel, installLocal, type Surroundings } from './adapters/model/index.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
+export { listSkills } from './plugins/skills/index.ts';
 
 /** All that decides which parts a run gets. */
 export interface Blueprint {
@@ -63,46 +67,30 @@ export function outputsFolder(home: string, run: string): string {
 export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const { run, place, setup, contract, config, surroundings, notice } = blueprint;
   const { env, home } = surroundings;
+  const layout = { ...place, home, userHome: userHome(env), outputs: outputsFolder(home, run) };
+  const secrets = findSecrets(env, contract.boundaries.env, {
+    inFiles: dotenvVariables([place.workspace, place.cwd]),
+    known: `${place.cwd} ${home}`,
+  });
 
   const choice = { ...setup, fallback: config.fallback, models: config.models ?? {} };
   const { model, window, priced } = blueprint.withoutModel
     ? NO_MODEL
     : await openModel(choice, surroundings);
-  const secrets = findSecrets(env, contract.boundaries.env, {
-    inFiles: dotenvVariables([place.workspace, place.cwd]),
-    known: `${place.cwd} ${home}`,
-  });
-  const outputs = outputsFolder(home, run);
-  const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
-  const layout = { ...place, home, userHome: userHome(env), outputs };
+  const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
   const commands = openSandbox({
-    shell: { outputs, env, secrets, granted: contract.boundaries.env },
+    shell: { outputs: layout.outputs, env, secrets, granted: contract.boundaries.env },
     layout,
     enabled: setup.sandbox ?? true,
-    hidden: patternsOf(deny, ['read']),
-    readOnly: patternsOf(deny, ['write', 'edit']),
+    hidden: denied(config, 'read'),
+    readOnly: denied(config, 'write', 'edit'),
     notice,
   });
-  const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
 
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
-  const vetted = new Set(config.checks?.map(keyOf));
-  const plugins: Record<string, Plugin> = {
-    identity,
-    files,
-    shell,
-    search,
-    dialogue,
-    evidence: evidence(contract.onChange.filter((check) => !vetted.has(keyOf(check)))),
-    secrets: keepSecrets(secrets.names),
-    trust: keepTrust(trustRecord(home, place.workspace)),
-    permissions: permissions({ layout, env, rules: { allow, ask, deny } }),
-    boundaries: boundaries({ layout, denied: patternsOf(deny, ['write', 'edit']) }),
-    integrity: integrity({ layout }),
-  };
-  for (const [name, plugin] of Object.entries(plugins)) {
+  for (const [name, plugin] of Object.entries(builtIns(blueprint, layout, secrets))) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
 
@@ -122,7 +110,40 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   };
 }
 
-function trustRecord(home: string, workspace: string): TrustRecord {
+/** In the order in which their text and their tools reach the model. */
+function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Record<string, Plugin> {
+  const { setup, contract, config, surroundings } = blueprint;
+  const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
+  const vetted = new Set(config.checks?.map(keyOf));
+  const trust = trustRecord(layout);
+  return {
+    identity,
+    instructions: instructions({ layout }),
+    files,
+    shell,
+    search,
+    skills: skills({
+      layout,
+      triggers: config.skills ?? {},
+      isTrusted: async () => setup.trust || (await trust.stands()),
+    }),
+    dialogue,
+    evidence: evidence(contract.onChange.filter((check) => !vetted.has(keyOf(check)))),
+    secrets: keepSecrets(secrets.names),
+    trust: keepTrust(trust),
+    permissions: permissions({ layout, env: surroundings.env, rules: { allow, ask, deny } }),
+    boundaries: boundaries({ layout, denied: denied(config, 'write', 'edit') }),
+    integrity: integrity({ layout }),
+    // Last, so that it measures a prompt that the others have finished adding to.
+    compaction: compaction({ layout }),
+  };
+}
+
+function denied({ permissions }: Config, ...tools: string[]): string[] {
+  return patternsOf(permissions?.deny ?? [], tools);
+}
+
+function trustRecord({ home, workspace }: Layout): TrustRecord {
   const load = (): Promise<typeof import('./settings/trust.ts')> => import('./settings/trust.ts');
   return {
     stands: async () => (await load()).trustIn(home, workspace).is === 'given',

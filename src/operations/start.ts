@@ -18,11 +18,8 @@ import { type Caller, surroundingsOf } from './caller.ts';
 import { conduct } from './conduct.ts';
 import { attach } from './material.ts';
 import { checkWords, configFor, requireNoSecret, requirePrice, withParts } from './prepare.ts';
+import { newRunId } from './run-id.ts';
 import { withStore } from './runs.ts';
-
-/** Without the letters that are mistaken for digits, so no id is ever a prefix of `last` either. */
-const ID_LETTERS = '0123456789abcdefghjkmnpqrstvwxyz';
-const ID_LENGTH = 8;
 
 /** Throws an `InputError`, with nothing stored and no request sent, if the task can't start. */
 export async function startRun(options: StartOptions, caller: Caller): Promise<Result> {
@@ -94,9 +91,4 @@ async function openingNote(contract: Contract, { cwd }: Place, parts: Parts): Pr
     topic: 'contract',
     text: fromWaymark(`${facts}\n${briefing}`.trim()),
   };
-}
-
-function newRunId(): string {
-  const letter = (): string => ID_LETTERS.charAt(Math.random() * ID_LETTERS.length);
-  return Array.from({ length: ID_LENGTH }, letter).join('');
 }

@@ -59,6 +59,9 @@ const CONFIG_FILE = fields({
   sandbox: z.optional(z.boolean()),
   permissions: z.optional(fields({ allow: list(rule), ask: list(rule), deny: list(rule) })),
   notify: z.optional(text),
+  skills: z.optional(
+    z.record(z.string(), fields({ paths: list(text), words: list(text), outputs: list(text) })),
+  ),
   checks: list(check),
   boundaries,
   stop,

@@ -47,6 +47,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     contextWindow: project.contextWindow ?? forModel.contextWindow,
     toolCalls: project.toolCalls ?? forModel.toolCalls,
     models: { ...user.models, ...project.models },
+    skills: { ...user.skills, ...project.skills },
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),

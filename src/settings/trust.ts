@@ -66,7 +66,8 @@ export function restrictionsOf(
   user: Config,
   place: { workspace: string; cwd: string },
 ): { config: Config; leftOut: string[] } {
-  const { version, model, contextWindow, toolCalls, boundaries, permissions, autonomy } = project;
+  const { version, model, contextWindow, toolCalls, skills, boundaries, permissions, autonomy } =
+    project;
   const isWithin = (glob: string): boolean =>
     !/[{\\]|[*?[].*\.\./.test(glob) && isInside(place.workspace, resolvePath(place.cwd, glob));
   const isStricter =
@@ -78,6 +79,7 @@ export function restrictionsOf(
     model: model?.startsWith('local/') ? undefined : model,
     contextWindow,
     toolCalls,
+    skills,
     autonomy: isStricter ? autonomy : undefined,
     sandbox: project.sandbox === true ? true : undefined,
     stop: lowerLimits(project.stop, { ...DEFAULT_LIMITS, ...user.stop }),

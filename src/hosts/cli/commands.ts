@@ -33,6 +33,10 @@ const TASK_FLAGS: Flags = {
     help: 'native (the default), or text for a model without tool calls',
   },
   trust: { help: "Let this project's config run code, for this run" },
+  handoff: {
+    value: 'FILE',
+    help: 'When the run ends, write the state of the work there, for a fresh run',
+  },
   stdin: { help: 'Wait for piped input, however long it takes to begin' },
   json: { help: 'Print JSON Lines, and nothing else, on stdout' },
 };
@@ -58,6 +62,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     flags: {
       answer: { value: 'TEXT', help: 'Answer the question that it waits on' },
       approve: { help: 'Approve what it waits on' },
+      compact: { help: 'Summarise the conversation into a fresh context first' },
       always: { help: 'With --approve: allow the like in this workspace from now on' },
       accept: { help: 'Add the checks that the model proposed to the contract' },
       deny: { help: 'Deny it; MESSAGE is the reason' },
@@ -116,6 +121,24 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       ...TASK_FLAGS,
     },
     load: async () => (await import('./commands/fork.ts')).fork,
+  },
+  context: {
+    usage: 'context RUN',
+    summary: 'Show what each request held, what it cost, and why a cache broke.',
+    words: [1, 1],
+    flags: {
+      request: { value: 'N', help: 'Show this request in detail (by default, the last)' },
+      html: { value: 'FILE', help: 'Write one page that steps through the run' },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/context.ts')).context,
+  },
+  skills: {
+    usage: 'skills [QUERY]',
+    summary: 'List the skills and prompt commands here, with any problem.',
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: JSON_FLAG,
+    load: async () => (await import('./commands/skills.ts')).skills,
   },
   trust: {
     usage: 'trust',

@@ -1,0 +1,5 @@
+import type { Arguments } from '../command.ts';
+
+export async function context(_given: Arguments): Promise<number> {
+  throw new Error('Not built yet.');
+}

@@ -1,0 +1,6 @@
+import type { Layout, Plugin } from '../../api.ts';
+
+export const compaction =
+  (_options: { layout: Layout }): Plugin =>
+  () =>
+    undefined;
