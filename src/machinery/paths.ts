@@ -19,6 +19,7 @@ export function resolvePath(cwd: string, path: string): string {
 
 /** Whether `path` is `folder` or lies below it. Both are resolved paths. */
 export function isInside(folder: string, path: string): boolean {
+  if (isPlain(folder) && isPlain(path)) return `${path}/`.startsWith(`${folder}/`);
   const route = relative(folder, path);
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
@@ -28,6 +29,17 @@ export function displayPath(cwd: string, path: string): string {
   if (!isInside(cwd, path)) return path;
   const route = relative(cwd, path).replaceAll(sep, '/') || '.';
   return expandHome(route) === route ? route : `./${route}`;
+}
+
+/** `join`, without its cost where there is nothing to normalise. It runs often enough to show. */
+export function below(folder: string, route: string): string {
+  const path = `${folder}/${route}`;
+  return isPlain(path) ? path : join(folder, route);
+}
+
+/** Absolute and normal already. */
+function isPlain(path: string): boolean {
+  return !WINDOWS && path.startsWith('/') && !/\/\.{0,2}(\/|$)/.test(path);
 }
 
 function expandHome(path: string): string {
@@ -46,7 +58,7 @@ function followLinks(absolute: string): string {
   const ahead = absolute.slice(reached.length).split(sep);
   let links = 0;
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
-    const next = join(reached, name);
+    const next = below(reached, name);
     const target = linkTarget(next);
     if (target === undefined) {
       reached = next;

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
 
@@ -39,7 +39,7 @@ export class CodeCache {
   readonly #compiled = new Map<string, Compiled>();
 
   compile(source: string, filename: string): Script {
-    const path = join(this.#folder, basename(filename, '.cjs'));
+    const path = this.#folder + sep + basename(filename, '.cjs');
     const sourceSum = crc32(source);
     const cachedData = readCode(path, sourceSum);
     const script = new Script(source, { filename, cachedData });

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { Module } from 'node:module';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { CAN_CACHE, CodeCache } from './code-cache.ts';
 
 const CHUNKS = import.meta.dirname;
@@ -13,7 +13,7 @@ export function load(entry: string, nodeRequire: NodeJS.Require): void {
   process.on('exit', () => cache.save());
 
   const requireAny = (id: string): unknown =>
-    id.startsWith('./') ? requireChunk(join(CHUNKS, id)) : nodeRequire(id);
+    id.startsWith('./') ? requireChunk(CHUNKS + sep + id.slice(2)) : nodeRequire(id);
 
   /** Shares Node's list of loaded files, so that no chunk runs twice, whoever loads it. */
   function requireChunk(path: string): unknown {

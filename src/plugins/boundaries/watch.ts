@@ -17,7 +17,10 @@ import {
 /** Whose changes a watch would see. */
 export type Suspect = 'command' | 'approved' | 'check' | 'check or job';
 
+const WATCH_FORMAT = 1;
+
 interface Saved {
+  readonly version: number;
   readonly limits: Limits;
   readonly controls: readonly string[];
   readonly ignored: IgnoreTexts;
@@ -69,6 +72,8 @@ export class Watch {
     const text = readText(file);
     if (text === '') return undefined;
     const saved = JSON.parse(text) as Saved;
+    if (saved.version !== WATCH_FORMAT)
+      throw new Error(`${file} was written by a newer Waymark. Upgrade to resume this run.`);
     const ground = {
       fence: new Fence(saved.limits, layout),
       controls: saved.controls,
@@ -83,6 +88,7 @@ export class Watch {
   save(file: string): void {
     const { fence, controls, ignored } = this.ground;
     const saved: Saved = {
+      version: WATCH_FORMAT,
       limits: fence.limits,
       controls,
       ignored: ignored.texts,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Layout } from '../../api.ts';
-import { resolvePath } from '../../machinery/paths.ts';
+import { below, resolvePath } from '../../machinery/paths.ts';
 import { CREDENTIAL_PATHS } from '../../machinery/sensitive-paths.ts';
 
 /** Each takes a resolved path. */
@@ -43,7 +43,7 @@ function survey(layout: Layout) {
   const real = (path: string): string => resolvePath(layout.cwd, path);
   const userHome = real(layout.userHome);
   // A credential folder may be a link, as dotfile managers make them.
-  const credentials = CREDENTIAL_PATHS.map((path) => join(userHome, path)).flatMap((path) =>
+  const credentials = CREDENTIAL_PATHS.map((path) => below(userHome, path)).flatMap((path) =>
     existsSync(path) ? [path, real(path)] : [path],
   );
   return {
