@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { sep } from 'node:path';
 import type { Layout } from '../../api.ts';
 import { below, resolvePath } from '../../machinery/paths.ts';
 import { CREDENTIAL_PATHS } from '../../machinery/sensitive-paths.ts';
