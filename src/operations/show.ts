@@ -3,10 +3,14 @@ import type { Event, Status } from '../core/events.ts';
 import { notChecked } from '../core/receipt.ts';
 import { type Result, resultOf } from '../core/result.ts';
 import type { State } from '../core/state.ts';
+import { clip } from '../machinery/clip.ts';
 import { Log } from '../runtime/log.ts';
 import { type Activity, activitiesOf } from './activity.ts';
 import type { Caller } from './caller.ts';
 import { findRun, withStore } from './runs.ts';
+
+/** Characters of what a person was asked. */
+const LONGEST_SUBJECT = 4000;
 
 export interface RunReport extends Omit<Result, 'type' | 'status'> {
   readonly status: Status | 'running';
@@ -59,6 +63,6 @@ function decisionIn(event: Event, { wait, steps }: State): string[] {
     return [`${event.by} amended the contract after step ${steps}.`];
   if (event.type !== 'wait.answered' || event.answer.approved === undefined) return [];
   const { by, approved, text } = event.answer;
-  const subject = wait?.wait.text.replace(/\s+/g, ' ').slice(0, 200);
-  return [`${by} ${approved ? 'approved' : 'denied'}: ${subject}${text ? ` ("${text}")` : ''}`];
+  const subject = clip(wait?.wait.text ?? '', LONGEST_SUBJECT);
+  return [`${by} ${approved ? 'approved' : 'denied'}${text ? ` ("${text}")` : ''}: ${subject}`];
 }

@@ -42,7 +42,7 @@ async function objectionTo(run: Run): Promise<string | undefined> {
     return await objectionOfAudits(run);
   } catch (error) {
     if (!(error instanceof Waiting)) throw error;
-    return `A person has not approved this:\n${error.question.text}`;
+    return `It needs an approval that nobody has given. The question would be:\n${error.question.text.replace(/^/gm, '  | ')}`;
   }
 }
 

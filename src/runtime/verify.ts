@@ -46,12 +46,23 @@ async function lookAtFiles(run: Run): Promise<void> {
 export async function objectionOfPrograms(run: Run, how?: 'afresh'): Promise<string | undefined> {
   const due = dueEvidence(run.state).filter((one) => judgeOf(one) === 'program');
   const inOrder = due.toSorted((a, b) => Number(b.kind === 'run') - Number(a.kind === 'run'));
+  const before = { work: editedFiles(run), epoch: run.epoch, hadJobs: run.shell.busy() };
   let failed = await checkAll(inOrder, 'claim', run, how);
 
-  // A check that rewrites the work, as a formatter does, may have broken one that ran before it.
+  // A formatter, a job or a person may have changed files that a check had already looked at.
+  const hasMoved =
+    editedFiles(run) !== before.work || (before.hadJobs && run.epoch !== before.epoch);
   const isOvertaken = stillDue(inOrder, run).some((one) => !standingFinding(run.state, one));
-  if (failed.length === 0 && isOvertaken) failed = await checkAll(inOrder, 'claim', run);
+  if (failed.length === 0 && (hasMoved || isOvertaken)) {
+    failed = await checkAll(inOrder, 'claim', run, hasMoved ? 'afresh' : undefined);
+  }
   return failed.length > 0 ? failureReport(failed) : undefined;
+}
+
+/** The present versions of the files that were there before the run, and that the model changed. */
+function editedFiles({ state }: Run): string {
+  const edited = state.files.changed.values().filter(({ by, before }) => by === 'run' && before);
+  return [...edited.map(({ after }) => after)].join();
 }
 
 async function objectionOf(judge: Judge, run: Run): Promise<string | undefined> {

@@ -175,3 +175,14 @@ test('checks that each rewrite a file still end, and hold', async () => {
   const { result } = await run('Work', '--check', 'echo a >> log', '--check', 'echo b >> log');
   expect(result).toMatchObject({ status: 'verified', evidence: [{ held: true }, { held: true }] });
 });
+
+test('work that a job spoils while the check runs is not verified', async () => {
+  const job = bash('until test -f looked; do sleep 0.05; done; echo broken > state.txt', {
+    background: true,
+  });
+  const script = [FIX, job, 'Done.', call('give_up', { reason: 'No.' })];
+  const check =
+    'grep -q fixed state.txt && touch looked && until grep -q broken state.txt; do sleep 0.05; done';
+  const { run } = await world({ files: BROKEN, script });
+  expect((await run('Fix it', '--check', check)).result.status).toBe('stopped');
+});

@@ -35,7 +35,7 @@ describe('the receipt', () => {
       `✓ ${CHECK}: failed before, passes now (judged by a program, exit code 0)\n    looking`,
     );
     expect(stdout).toMatch(/✓ human Reads well\.: .*judged by a person/);
-    expect(stdout).toContain('the user approved: Reads well. ("Lovely.")');
+    expect(stdout).toContain('the user approved ("Lovely."): Reads well.');
     expect(stdout).toContain('- a (added)');
     expect(stdout).toMatch(/Tree\n- [0-9a-f]{40}\n/);
     expect(stdout).toMatch(/Not checked\n[^]*"Be brief\."/);

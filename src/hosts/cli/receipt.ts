@@ -62,7 +62,7 @@ function receipt(report: RunReport, style: Style): string {
         ...bounded('Might reach', [...boundaries.network, ...boundaries.services]),
       ],
     ],
-    ['Decided by people', decisions.map(literal)],
+    ['Decided by people', decisions.map((text) => describeDecision(text, style))],
     ['Files changed', files.map(({ path, change }) => `${literal(path)} (${change})`)],
     ['Tree', tree === null ? [] : [literal(tree)]],
     ['Not checked', notChecked.map(literal)],
@@ -89,6 +89,13 @@ function describeEvidence(evidence: EvidenceResult, style: Style): string {
     .join('\n')
     .trim();
   return details === '' ? line : `${line}\n${style.block(details)}`;
+}
+
+function describeDecision(text: string, style: Style): string {
+  const [first = '', ...rest] = text.split('\n');
+  return [style.literal(first), ...(rest.length > 0 ? [style.block(rest.join('\n'))] : [])].join(
+    '\n',
+  );
 }
 
 function indent(text: string, width: number): string {

@@ -40,8 +40,11 @@ export function describeEnding(ending: Ending, paint: Paint, how?: 'brief'): str
 }
 
 function details({ evidence, files, status, caveats }: Ending, paint: Paint): string[] {
+  // An old failure's output would only bury the question.
+  const shown =
+    status === 'waiting' ? evidence.map((one) => ({ ...one, output: undefined })) : evidence;
   return [
-    ...evidence.flatMap((one) => describeEvidence(one, paint)),
+    ...shown.flatMap((one) => describeEvidence(one, paint)),
     ...describeFiles(files, status),
     ...caveats.map((text) => `  ${paint('yellow', '!')} ${harmless(text)}`),
   ];
@@ -128,14 +131,13 @@ function nextSteps({ run, status, reason, waiting }: Ending): string[] {
   return isResumable ? ['', `To go on: waymark resume ${run} ["what to do differently"]`] : [];
 }
 
-function describeWait({ kind, text, options }: Wait, run: string): string[] {
+function describeWait({ id, kind, text, options }: Wait, run: string): string[] {
+  // With the wait's id, a command that is run twice can't approve what comes next.
+  const resume = `waymark resume ${run} --wait ${id}`;
   const commands =
     kind === 'question'
-      ? [`To answer: waymark resume ${run} --answer "…"`]
-      : [
-          `To approve: waymark resume ${run} --approve`,
-          `To deny:    waymark resume ${run} --deny "the reason"`,
-        ];
+      ? [`To answer: ${resume} --answer "…"`]
+      : [`To approve: ${resume} --approve`, `To deny:    ${resume} --deny "the reason"`];
   return [
     harmless(text),
     ...options.map((option) => `  - ${oneLine(option, 200)}`),
