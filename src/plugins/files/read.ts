@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type RunContext, ToolError, type ToolOutput } from '../../api.ts';
 import { decodeAs, detectFormat, sizeInWords } from '../../machinery/encoding.ts';
+import { loadImage } from '../../machinery/images.ts';
 import { byteChunks, sampleAt, textChunks } from './chunks.ts';
-import { loadImage } from './images.ts';
 import { countLines, type Page, pageOf, type Range } from './page.ts';
 import { loadWhole, MAX_CHANGED_BYTES, markSeen } from './stamps.ts';
 import { notAFile, notFound, notText, type Target, withTarget } from './target.ts';
@@ -50,7 +50,7 @@ async function readFile(
   if (size <= MAX_CHANGED_BYTES)
     await markSeen(target, isSmall ? [head] : byteChunks(path), context);
 
-  const image = loadImage(target, head);
+  const image = loadImage({ path, name, size }, head);
   if (image) return { text: `${name} (${image.mediaType}, ${sizeInWords(size)})`, images: [image] };
   const format = detectFormat(head);
   if (!format) throw notText(name);

@@ -1,7 +1,13 @@
-import { type Image, ToolError } from '../../api.ts';
-import { sizeInWords } from '../../machinery/encoding.ts';
-import { loadWhole } from './stamps.ts';
-import type { Target } from './target.ts';
+import { closeSync, readFileSync } from 'node:fs';
+import { ToolError } from '../core/errors.ts';
+import type { Image } from '../core/messages.ts';
+import { openToRead, sizeInWords } from './encoding.ts';
+
+interface File {
+  readonly path: string;
+  readonly name: string;
+  readonly size: number;
+}
 
 /** An image that a provider refuses would fail every later request, so the strictest limits hold. */
 const MAX_BYTES = 3.5 * 1024 * 1024;
@@ -15,18 +21,23 @@ const SIGNATURES = {
 };
 
 /** Gives `undefined` for a file that is no image. `head` is its first bytes. */
-export function loadImage({ path, name, stats }: Target, head: Buffer): Image | undefined {
+export function loadImage({ path, name, size }: File, head: Buffer): Image | undefined {
   const start = head.toString('latin1', 0, 32);
   const [mediaType] = Object.entries(SIGNATURES).find(([, magic]) => magic.test(start)) ?? [];
   if (!mediaType) return undefined;
-  if ((stats?.size ?? 0) > MAX_BYTES || longestPngSide(head) > MAX_SIDE) {
+  if (size > MAX_BYTES || longestPngSide(head) > MAX_SIDE) {
     const limits = `${sizeInWords(MAX_BYTES)} or ${MAX_SIDE} pixels a side`;
     throw new ToolError('too_large', `${name} is an image of more than ${limits}.`, {
       suggestion: 'Make a smaller copy with bash, and read that.',
       where: name,
     });
   }
-  return { mediaType, data: loadWhole(path).toString('base64') };
+  const file = openToRead(path);
+  try {
+    return { mediaType, data: readFileSync(file, 'base64') };
+  } finally {
+    closeSync(file);
+  }
 }
 
 /** A screenshot of a whole page is small in bytes, yet very tall. */
