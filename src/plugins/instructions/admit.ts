@@ -1,0 +1,33 @@
+/** The one gate that every instruction file, import and mapped document passes. */
+
+import { realpathSync } from 'node:fs';
+import { sep } from 'node:path';
+import type { Layout, RunContext } from '../../api.ts';
+import { displayPath, isInside, resolvePath } from '../../machinery/paths.ts';
+import { CREDENTIAL_PATHS, SETTINGS_WITH_TOKENS } from '../../machinery/sensitive-paths.ts';
+import type { Source } from './sources.ts';
+
+const SECRET_NAMES = ['.git', ...CREDENTIAL_PATHS, ...SETTINGS_WITH_TOKENS];
+const SECRET_FILE =
+  /\/(\.env(rc|\.(?!example|sample)[^/]+)?|id_(rsa|ecdsa|ed25519)|[^/]+\.(pem|key))$/i;
+
+/** Returns the real path, or throws with the reason for refusing it. */
+export function admit({ kind, path }: Source, run: RunContext, { home }: Layout): string {
+  const real = realpathSync.native(path);
+  if (kind === 'user') {
+    // The model may not read Waymark's home, but the user's instructions may lie there.
+    if (/\.md$/i.test(real) && isInside(resolvePath(run.root, home), real)) return real;
+  } else if (!isInside(run.root, real)) {
+    throw new Error('It leads outside the workspace.');
+  }
+  if (looksSecret(displayPath(run.root, real))) throw new Error('It may hold credentials.');
+  if (!run.mayRead(real)) throw new Error('The run may not read it.');
+  return real;
+}
+
+function looksSecret(name: string): boolean {
+  const path = `/${name.replaceAll(sep, '/')}`;
+  return (
+    SECRET_FILE.test(path) || SECRET_NAMES.some((secret) => `${path}/`.includes(`/${secret}/`))
+  );
+}
