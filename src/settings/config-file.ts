@@ -2,9 +2,9 @@ import * as z from 'zod/mini';
 import type { RunEvidence } from '../core/contract.ts';
 import type { JsonObject } from '../core/json.ts';
 import { parseRule } from '../machinery/rules.ts';
+import { amount, boundaries, list, stop, text, version } from '../machinery/shapes.ts';
+import { AUTONOMIES, COUNT, DURATION, TOKENS } from '../machinery/values.ts';
 import { fields, parseYaml } from '../machinery/yaml-file.ts';
-import { amount, boundaries, list, stop, text, version } from './shapes.ts';
-import { AUTONOMIES, COUNT, DURATION, TOKENS } from './values.ts';
 
 const toolCalls = z.optional(z.enum(['native', 'text']));
 

@@ -9,10 +9,17 @@ import {
 } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Setup } from '../core/events.ts';
+import {
+  AUTONOMIES,
+  COUNT,
+  DOLLARS,
+  DURATION,
+  TOKENS,
+  type ValueKind,
+} from '../machinery/values.ts';
 import type { Config } from './config-file.ts';
 import type { TaskOptions } from './options.ts';
 import type { TaskFile } from './task-file.ts';
-import { AUTONOMIES, COUNT, DOLLARS, DURATION, TOKENS, type ValueKind } from './values.ts';
 
 export function contractOf(file: TaskFile, config: Config, options: TaskOptions): Contract {
   const [defaults, own] = [config.boundaries ?? {}, file.boundaries ?? {}];

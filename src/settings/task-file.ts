@@ -1,6 +1,6 @@
 import type * as z from 'zod/mini';
+import { boundaries, evidence, list, stop, text, version } from '../machinery/shapes.ts';
 import { fields, parseYaml } from '../machinery/yaml-file.ts';
-import { boundaries, evidence, list, stop, text, version } from './shapes.ts';
 
 const TASK_FILE = fields({
   version,

@@ -7,9 +7,9 @@ import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import { isInside, resolvePath } from '../machinery/paths.ts';
 import { TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
+import { AUTONOMIES } from '../machinery/values.ts';
 import type { Config } from './config-file.ts';
 import { readRecord, updateRecord } from './project-record.ts';
-import { AUTONOMIES } from './values.ts';
 
 const MOST_FILES = 2000;
 const MOST_BYTES = 16 * 1024 * 1024;

@@ -3,11 +3,11 @@ import * as fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { formatDuration } from '../../src/core/limits.ts';
+import { DURATION } from '../../src/machinery/values.ts';
 import { parseConfigFile } from '../../src/settings/config-file.ts';
 import { contractOf, setupOf } from '../../src/settings/contract.ts';
 import { readTaskFile } from '../../src/settings/read.ts';
 import { parseTaskFile } from '../../src/settings/task-file.ts';
-import { DURATION } from '../../src/settings/values.ts';
 import { scratch } from '../support/scratch.ts';
 
 const FULL = `result: 整理会议纪要里的行动项

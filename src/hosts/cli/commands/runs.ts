@@ -1,7 +1,7 @@
 import { InputError } from '../../../core/errors.ts';
 import type { RunSummary } from '../../../core/ports.ts';
+import { COUNT } from '../../../machinery/values.ts';
 import { listRuns } from '../../../operations/runs.ts';
-import { COUNT } from '../../../settings/values.ts';
 import type { Arguments } from '../command.ts';
 import { Console } from '../console.ts';
 import { print, printJson } from '../output.ts';

@@ -1,9 +1,9 @@
-/** The parts that task files and config have in common. */
+/** The parts that task files, config and skills have in common. */
 
 import * as z from 'zod/mini';
 import type { Evidence } from '../core/contract.ts';
-import { fields } from '../machinery/yaml-file.ts';
 import { COUNT, DOLLARS, DURATION, type ValueKind } from './values.ts';
+import { fields } from './yaml-file.ts';
 
 /** The version of task files and config. A file without `version` has this one. */
 const FILE_FORMAT = 1;
