@@ -1,19 +1,61 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Layout, Plugin } from '../../api.ts';
+import type { Listing } from './catalog.ts';
+import type { Library, SkillInput } from './library.ts';
+import type { Shelf, SkillsOptions } from './skill.ts';
 
-export interface SkillsOptions {
-  readonly layout: Layout;
-  /** From config, by the skill's name. */
-  readonly triggers: Readonly<
-    Record<string, { paths?: string[]; words?: string[]; outputs?: string[] }>
-  >;
-  readonly isTrusted: () => Promise<boolean>;
+type Places = Omit<Layout, 'outputs'>;
+
+/** Skills and prompt commands. Where there are none, nothing else loads. See docs/skills.md. */
+export const skills =
+  (options: SkillsOptions): Plugin =>
+  (host) => {
+    const shelves = (): Shelf[] => shelvesOf(options.layout);
+    let library: Promise<Library> | undefined;
+    const open = (): Promise<Library> =>
+      (library ??= import('./library.ts').then(({ Library }) => Library.open(options, shelves)));
+    const hasAny = shelves().length > 0;
+
+    host.tool<SkillInput>({
+      name: 'skill',
+      description: "Load a skill's instructions by name, or search for skills by query.",
+      permission: 'read-only',
+      input: {
+        type: 'object',
+        properties: { name: { type: 'string' }, query: { type: 'string' } },
+      },
+      run: async (input, context) => (await open()).answer(input, context),
+    });
+    host.reader({
+      check: async (words) => (words.startsWith('/') ? (await open()).check(words) : undefined),
+      read: async (words, run) => (hasAny ? (await open()).read(words, run) : undefined),
+    });
+    if (!hasAny) return;
+    host.system(async (run) => (await open()).sections(run));
+    host.afterCall(async (run, touches) => (await open()).afterCall(touches, run));
+  };
+
+export async function listSkills(places: Places, query?: string): Promise<Listing> {
+  const { Catalog } = await import('./catalog.ts');
+  return (await Catalog.read(shelvesOf(places), places.home)).listing(query);
 }
 
-export const skills =
-  (_options: SkillsOptions): Plugin =>
-  () =>
-    undefined;
-
-export async function listSkills(): Promise<never> {
-  throw new Error('Not built yet.');
+/** Of two with one name the earlier counts: from the current folder up to the root, then the home. */
+function shelvesOf({ cwd, workspace, userHome }: Places): Shelf[] {
+  const levels = [cwd];
+  for (let level = cwd; level.length > workspace.length; ) {
+    level = dirname(level);
+    levels.push(level);
+  }
+  const shelves = [...new Set([...levels, userHome])].flatMap((level) =>
+    (['skill', 'command'] as const).flatMap((kind) =>
+      ['.agents', '.agent', '.claude'].map((name) => ({
+        kind,
+        folder: join(level, name, `${kind}s`),
+        isOwn: level === userHome,
+      })),
+    ),
+  );
+  return shelves.filter(({ folder }) => existsSync(folder));
 }

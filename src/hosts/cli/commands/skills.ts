@@ -1,5 +1,40 @@
+import { findSkills, type SkillListing } from '../../../operations/skills.ts';
 import type { Arguments } from '../command.ts';
+import { Console } from '../console.ts';
+import { harmless, print, printJson } from '../output.ts';
+import { oneLine } from '../status-line.ts';
 
-export async function skills(_given: Arguments): Promise<number> {
-  throw new Error('Not built yet.');
+export async function skills(given: Arguments): Promise<number> {
+  const query = given.words.join(' ').trim();
+  const listing = await findSkills(query, new Console());
+  if (given.has('json')) printJson(listing);
+  else print(harmless(describe(listing, query)));
+  return 0;
+}
+
+function describe({ skills, commands, problems }: SkillListing, query: string): string {
+  const none = query
+    ? `No skill or command matches "${query}".`
+    : 'No skills or commands here. A skill is a file .agents/skills/NAME/SKILL.md.';
+  const complaints = problems.map(({ path, message }) =>
+    message.startsWith(path) ? message : `${path}: ${message}`,
+  );
+  const sections = [
+    skills.length + commands.length === 0 ? none : '',
+    section('Skills', rowsOf(skills, '')),
+    section('Commands', rowsOf(commands, '/')),
+    section('Problems', complaints),
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+function rowsOf(listed: SkillListing['skills'], prefix: string): string[] {
+  const width = Math.min(32, Math.max(...listed.map(({ name }) => name.length)));
+  return listed.map(
+    ({ name, description }) => `${prefix}${name.padEnd(width)}  ${oneLine(description, 80)}`,
+  );
+}
+
+function section(heading: string, lines: readonly string[]): string {
+  return lines.length === 0 ? '' : [heading, ...lines].join('\n  ');
 }

@@ -1,0 +1,114 @@
+/** Fills in what the user called for with `/name input`, as Claude Code does. */
+
+import { digest, type RunContext } from '../../api.ts';
+import { clip } from '../../machinery/clip.ts';
+import { readUserText } from '../../machinery/encoding.ts';
+import { resolvePath } from '../../machinery/paths.ts';
+import { UNTRUSTED } from './evidence.ts';
+import { inCommand, inText, SHELL_PIECE } from './folder.ts';
+
+export interface Invocation {
+  readonly input: string;
+  readonly folder: string;
+  readonly isTrusted: boolean;
+}
+
+const TIMEOUT = 2 * 60_000;
+
+const INLINE_COMMAND = /(?<!\S)!`([^`\n]+)`/;
+const PLACEHOLDER = /\\?\$(?:ARGUMENTS\[(\d+)\]|ARGUMENTS\b|(\d+)\b)/g;
+const ARGUMENT = /"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g;
+const MENTION = /(?<!\S)@(\S*[^\s.,;:!?)，。])/g;
+
+/** One pass: neither the input nor a command's output is ever looked into. */
+export async function expand(
+  body: string,
+  invocation: Invocation,
+  run: RunContext,
+): Promise<string> {
+  const { input, folder } = invocation;
+  const words = wordsOf(input);
+  let isUsed = false;
+  const fill = (text: string): string =>
+    inText(text, folder).replace(PLACEHOLDER, (whole, index?: string, short?: string) => {
+      if (whole.startsWith('\\')) return whole.slice(1);
+      const position = index ?? short;
+      const value = position === undefined ? input : words[Number(position)];
+      isUsed ||= value !== undefined;
+      return value ?? whole;
+    });
+
+  let text = '';
+  for (const [index, piece] of body.split(INLINE_COMMAND).entries()) {
+    const isCommand = index % 2 === 1;
+    text += isCommand ? await outputOf(piece, invocation, run) : fill(piece);
+    if (isCommand) continue;
+    for (const [, name = ''] of piece.matchAll(MENTION)) await attach(fill(name), run);
+  }
+  return isUsed || input === '' ? text : `${text}\n\nARGUMENTS: ${input}`;
+}
+
+function wordsOf(input: string): string[] {
+  return Array.from(
+    input.matchAll(ARGUMENT),
+    ([whole, double, single]) => double ?? single ?? whole,
+  );
+}
+
+/** The start is journaled first, so that a run that is resumed doesn't repeat the command. */
+async function outputOf(command: string, invocation: Invocation, run: RunContext): Promise<string> {
+  const { input, folder, isTrusted } = invocation;
+  if (!isTrusted) {
+    run.show({ type: 'notice', text: `\`${command}\` was not run: ${UNTRUSTED}.` });
+    return `[\`${command}\` was not run: the project is not trusted.]`;
+  }
+  const key = `skills.ran ${run.step} ${digest(JSON.stringify([folder, command, input]))}`;
+  const earlier = run.recall(key);
+  if (typeof earlier === 'string') return earlier;
+
+  await run.record(key, `[\`${command}\` was interrupted, and its outcome is unknown.]`);
+  const numbered = wordsOf(input).map((word, index) => [`ARGUMENT_${index}`, word] as const);
+  const { exitCode, timedOut, output } = await run.shell.run({
+    script: inCommand(withVariables(command), folder),
+    cwd: run.cwd,
+    env: { ARGUMENTS: input, WAYMARK_INPUT: input, ...Object.fromEntries(numbered) },
+    timeout: TIMEOUT,
+    signal: run.signal,
+  });
+  const ending = timedOut ? 'timed out' : `exited with ${exitCode}`;
+  const failure = exitCode === 0 ? '' : `\n[\`${command}\` ${ending}.]`;
+  const text = bounded(output.trim(), run) + failure;
+  await run.record(key, text);
+  return text;
+}
+
+/** Input reaches a command only through variables. In single quotes, `$1` is awk's. */
+function withVariables(command: string): string {
+  const variable = (whole: string, index?: string, short?: string): string => {
+    const position = index ?? short;
+    return position === undefined || whole.startsWith('\\') ? whole : `\${ARGUMENT_${position}}`;
+  };
+  return command.replace(SHELL_PIECE, (piece) =>
+    piece.startsWith("'") ? piece : piece.replace(PLACEHOLDER, variable),
+  );
+}
+
+/** What names no file that may be read, such as @types/node, is only a word. */
+async function attach(name: string, run: RunContext): Promise<void> {
+  const text = textOf(name, run);
+  if (text !== undefined) await run.attach(name, bounded(text, run));
+}
+
+function textOf(name: string, run: RunContext): string | undefined {
+  try {
+    const path = resolvePath(run.cwd, name);
+    return run.mayRead(path) ? readUserText(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Masks first, since a secret that has been cut in two is no longer recognised. */
+function bounded(text: string, run: RunContext): string {
+  return clip(run.mask(text), Math.min(30_000, Math.floor(run.window / 4)));
+}

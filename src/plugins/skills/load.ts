@@ -1,0 +1,61 @@
+import { basename, join } from 'node:path';
+import { type RunContext, tokensOf } from '../../api.ts';
+import { firstChars } from '../../machinery/clip.ts';
+import { resolvePath } from '../../machinery/paths.ts';
+import { readDocument } from './document.ts';
+import { adoptEvidence, type Standing } from './evidence.ts';
+import { expand } from './expand.ts';
+import { entriesOf, folderOf, inText } from './folder.ts';
+import type { Skill } from './skill.ts';
+
+const MOST_FILES = 40;
+/** Characters, which with the list of files stay below the limit of a tool's result. */
+const LONGEST_BODY = 40_000;
+const SHARE_OF_WINDOW = 1 / 4;
+
+export interface Loading extends Standing {
+  /** What the user typed after `/name`. Absent where the model or a rule called for the skill. */
+  readonly input?: string;
+}
+
+/** Makes a skill active, and returns the text that the model must now be shown. */
+export async function load(skill: Skill, loading: Loading, run: RunContext): Promise<string> {
+  const { input, isTrusted } = loading;
+  if (!run.mayRead(resolvePath(run.cwd, skill.path))) {
+    throw new Error(`The run may not read ${skill.path}.`);
+  }
+  const folder = folderOf(skill);
+  const body = withinWindow(run.mask(readDocument(skill.path).body), skill, run.window);
+  await adoptEvidence(skill, loading, run);
+  const filled =
+    input === undefined
+      ? inText(body, folder)
+      : await expand(body, { input, folder, isTrusted }, run);
+
+  const parts = [`Follow the ${skill.kind} "${skill.name}":`, filled];
+  if (skill.kind === 'skill') parts.push(describeFolder(skill, folder, run));
+  const text = parts.join('\n\n');
+  await run.keep(`${skill.kind} ${skill.name}`, text);
+  return text;
+}
+
+function withinWindow(body: string, { path }: Skill, window: number): string {
+  const share = (window * SHARE_OF_WINDOW) / Math.max(1, tokensOf(body));
+  if (share >= 1 && body.length <= LONGEST_BODY) return body;
+  const head = firstChars(body, Math.min(LONGEST_BODY, Math.floor(body.length * share)));
+  return `${head}\n[Cut here for length. Read the rest in ${path} before you rely on it.]`;
+}
+
+function describeFolder({ path }: Skill, folder: string, run: RunContext): string {
+  const files = entriesOf(folder)
+    .filter(({ name, isFile }) => isFile && name !== basename(path))
+    .map(({ name }) => name);
+  const shown = files
+    .slice(0, MOST_FILES)
+    .filter((name) => run.mayRead(resolvePath(folder, join(folder, name))));
+  const lines = [`The skill's own paths start from its folder, ${folder}`];
+  if (shown.length > 0) lines.push('Read these when needed, and run scripts without reading them:');
+  lines.push(...shown.map((name) => `- ${name}`));
+  if (files.length > MOST_FILES) lines.push(`- and ${files.length - MOST_FILES} more`);
+  return lines.join('\n');
+}

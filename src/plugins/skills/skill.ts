@@ -1,0 +1,44 @@
+import type { Evidence, Layout } from '../../api.ts';
+
+/** Rules that load a skill without being asked. */
+export interface Triggers {
+  readonly paths?: readonly string[];
+  readonly words?: readonly string[];
+  readonly outputs?: readonly string[];
+}
+
+/** What a file says of itself. It is cached as JSON, so what is usual is left out. */
+export interface Header {
+  readonly name?: string;
+  readonly description: string;
+  /** The one who alone may call for it. */
+  readonly onlyFor?: 'user' | 'model';
+  readonly triggers?: Triggers;
+  readonly evidence?: readonly Evidence[];
+  /** Why the evidence can't be read, if so. */
+  readonly badEvidence?: string;
+  readonly problems?: readonly string[];
+}
+
+/** A prompt command is a skill of one file, which only the user calls for. */
+export interface Skill extends Header {
+  readonly kind: 'skill' | 'command';
+  readonly name: string;
+  /** Its folder's or file's name, to which it also answers. */
+  readonly alias: string;
+  readonly path: string;
+  /** It is in the user's home, and so needs no trust. */
+  readonly isOwn: boolean;
+}
+
+/** A folder of skills or of commands. */
+export interface Shelf extends Pick<Skill, 'kind' | 'isOwn'> {
+  readonly folder: string;
+}
+
+export interface SkillsOptions {
+  readonly layout: Layout;
+  /** From config, by the skill's name. */
+  readonly triggers: Readonly<Record<string, Triggers>>;
+  readonly isTrusted: () => Promise<boolean>;
+}
