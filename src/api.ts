@@ -3,14 +3,15 @@
 export type { Grant } from './core/boundaries.ts';
 export type * from './core/contract.ts';
 export { canonical, digest } from './core/digest.ts';
-export { codeOf, InputError, messageOf, ToolError } from './core/errors.ts';
+export { codeOf, InputError, ModelError, messageOf, ToolError } from './core/errors.ts';
 export type { Answer, Autonomy, Entry, Event, Layout, Remembered } from './core/events.ts';
 export { isObject, type Json, type JsonObject } from './core/json.ts';
 export { count, formatDuration } from './core/limits.ts';
-export { type Image, textOf } from './core/messages.ts';
+export { type Image, type Message, type Prompt, textOf } from './core/messages.ts';
 export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
 export type { RunChange } from './core/state.ts';
-export { tokensOf } from './core/tokens.ts';
+export { limitOf, tokensOf, tokensOfHead, tokensOfMessages } from './core/tokens.ts';
+export { fromWaymark, PLAN, tagged } from './core/wording.ts';
 export type { RunContext } from './runtime/context.ts';
 export { allow, ask, deny } from './runtime/guard.ts';
 export type { Host, Plugin } from './runtime/host.ts';
@@ -18,9 +19,12 @@ export type {
   Attempt,
   ClearedCall,
   EvidenceKind,
+  Fact,
   Guard,
   Offer,
+  Past,
   Ruling,
   Section,
+  Seeded,
 } from './runtime/slots.ts';
 export type { CallContext, Tool, ToolOutput, Touch } from './runtime/tool.ts';

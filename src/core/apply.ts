@@ -1,6 +1,6 @@
 import { keyOf } from './contract.ts';
 import { addReply, addWords, isEmpty, openContext, settleCall, startCall } from './conversation.ts';
-import type { Entry, Event, EventOf } from './events.ts';
+import type { Entry, Event, EventOf, Setup } from './events.ts';
 import { recordTree } from './files.ts';
 import { groundOfFailure, restamped, stampOf } from './findings.ts';
 import {
@@ -11,15 +11,17 @@ import {
   signatureOf,
   withoutNoise,
 } from './habits.ts';
+import { historyAfter } from './history.ts';
 import { addUsage, callsOf, type Reply, textOf, type Usage } from './messages.ts';
 import { initialState, NOTHING_SPENT, type State } from './state.ts';
+import { REMINDER } from './wording.ts';
 
 /** Folds one entry into the state. A run's first entry has no state before it. */
 export function apply(state: State | undefined, { at, event }: Entry): State {
   if (event.type === 'run.opened') return initialState(event, at);
   if (!state) throw new Error(`A journal begins with run.opened, not with ${event.type}.`);
   const ticked = tick(state, at, event);
-  return { ...ticked, ...changeOf(ticked, event) };
+  return { ...ticked, ...changeOf(ticked, event), history: historyAfter(ticked, event) };
 }
 
 /** Time counts only while a process works on the run. */
@@ -40,14 +42,12 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
       return { contract: event.contract, claim: state.claim === 'none' ? 'none' : 'made' };
     case 'context.opened':
       return { conversation: openContext(conversation, event) };
+    case 'compaction.requested':
+      return outgrow(state, event);
     case 'user.said':
       return hearUser(state, event);
     case 'note.added':
-      return {
-        conversation: addWords(conversation, { text: event.text }),
-        lapse: event.topic === 'lapse' ? undefined : state.lapse,
-        habits: event.topic === 'stuck' ? { ...state.habits, warned: true } : state.habits,
-      };
+      return hearNote(state, event);
     case 'words.read':
       return { unread: [] };
     case 'material.attached':
@@ -91,8 +91,13 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
 }
 
 function resume(state: State, { setup, regrant }: EventOf<'run.resumed'>): Partial<State> {
+  const sizing = ({ model, baseUrl, contextWindow }: Setup): string =>
+    `${model} ${baseUrl} ${contextWindow}`;
+  const isSameModel = sizing(setup) === sizing(state.setup);
+  const counted = isSameModel ? state.conversation.counted : undefined;
   return {
     setup,
+    window: isSameModel ? state.window : undefined,
     outcome: undefined,
     // The step that waited is taken again, so its guards run again.
     wait: undefined,
@@ -100,8 +105,26 @@ function resume(state: State, { setup, regrant }: EventOf<'run.resumed'>): Parti
     claim: state.claim === 'upheld' ? 'made' : state.claim,
     // The cause of a failure may have been mended where no snapshot sees it.
     checked: new Map(state.checked.entries().filter(([, { finding }]) => finding.held)),
-    conversation: { ...state.conversation, sealed: true },
+    conversation: { ...state.conversation, sealed: true, counted, overflows: 0 },
     ...(regrant && { spent: NOTHING_SPENT, recentCosts: [], habits: NO_HABITS }),
+  };
+}
+
+function outgrow(state: State, event: EventOf<'compaction.requested'>): Partial<State> {
+  const overflows = state.conversation.overflows + (event.window === undefined ? 0 : 1);
+  return {
+    window: event.window ?? state.window,
+    conversation: { ...state.conversation, outgrown: event.reason, overflows },
+  };
+}
+
+function hearNote(state: State, { topic, text }: EventOf<'note.added'>): Partial<State> {
+  const conversation = addWords(state.conversation, { text });
+  const stated = topic === REMINDER ? conversation.prompt.messages.length : conversation.stated;
+  return {
+    conversation: { ...conversation, stated },
+    lapse: topic === 'lapse' ? undefined : state.lapse,
+    habits: topic === 'stuck' ? { ...state.habits, warned: true } : state.habits,
   };
 }
 

@@ -3,10 +3,21 @@
 import type { CallResult, EventOf } from './events.ts';
 import { callsOf, type Message, type Reply, textOf, type UserMessage } from './messages.ts';
 import type { Conversation } from './state.ts';
+import { tokensOfHead } from './tokens.ts';
 
 export function openContext(before: Conversation, event: EventOf<'context.opened'>): Conversation {
   const prompt = { system: event.system, tools: event.tools, messages: event.seed };
-  return flush({ ...before, prompt, opened: true, sealed: false });
+  return flush({
+    ...before,
+    prompt,
+    sections: event.sections,
+    opened: true,
+    sealed: false,
+    head: tokensOfHead(prompt),
+    counted: undefined,
+    stated: Math.max(1, event.seed.length),
+    outgrown: undefined,
+  });
 }
 
 export function addWords(before: Conversation, words: Omit<UserMessage, 'role'>): Conversation {
@@ -14,7 +25,9 @@ export function addWords(before: Conversation, words: Omit<UserMessage, 'role'>)
 }
 
 /** Providers refuse an empty turn, so one is left out of the history. */
-export function addReply(before: Conversation, reply: Reply): Conversation {
+export function addReply(asked: Conversation, reply: Reply): Conversation {
+  const counted = { tokens: reply.usage.input, messages: asked.prompt.messages.length };
+  const before = { ...asked, counted, overflows: 0 };
   if (isEmpty(reply) || reply.finish === 'refused') return { ...before, sealed: true };
   const cut = reply.finish === 'cut';
   return {

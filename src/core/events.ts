@@ -100,7 +100,11 @@ export type Event =
       readonly sections: readonly (Labelled & { readonly length: number })[];
       readonly tools: readonly ToolSpec[];
       readonly seed: readonly Message[];
+      /** The model's part of the seed, which stands if the next summary fails. */
+      readonly summary?: string;
     }
+  /** `window`: what a provider's refusal showed the window to be. */
+  | { readonly type: 'compaction.requested'; readonly reason: string; readonly window?: number }
   | {
       readonly type: 'user.said';
       readonly text: string;

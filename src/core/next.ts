@@ -26,6 +26,8 @@ export function next(state: State): Step {
     return { do: 'baseline' };
 
   if (stopping !== undefined) return { do: 'stop', reason: stopping };
+  // Asking opens the new context that is due, and sends nothing else.
+  if (conversation.outgrown !== undefined) return { do: 'ask' };
   if (claim === 'made') return { do: 'verify' };
   if (claim === 'upheld') return close(state);
 

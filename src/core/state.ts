@@ -1,6 +1,7 @@
 import type { Contract, Finding, Limits, RunEvidence } from './contract.ts';
 import type { Answer, Author, EventOf, Place, Setup, Status, Wait } from './events.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
+import { type History, NO_HISTORY } from './history.ts';
 import { type CallPart, NO_USAGE, type Prompt, type Usage, type UserMessage } from './messages.ts';
 import type { Change, Tree } from './ports.ts';
 
@@ -12,7 +13,18 @@ export interface PendingCall extends CallPart {
 
 export interface Conversation {
   readonly prompt: Prompt;
+  readonly sections: EventOf<'context.opened'>['sections'];
   readonly opened: boolean;
+  /** The estimated tokens of the system text and the tools. */
+  readonly head: number;
+  /** The provider's own count of the last request, which held so many messages. */
+  readonly counted?: { readonly tokens: number; readonly messages: number };
+  /** How many messages there were when the plan and the constraints were last stated. */
+  readonly stated: number;
+  /** Why a new context must open before the next request. */
+  readonly outgrown?: string;
+  /** How many requests in a row the provider has refused as too large. */
+  readonly overflows: number;
   /** The calls of the last reply that have no result yet. */
   readonly pending: readonly PendingCall[];
   /** Words that wait their turn, since nothing may come between a call and its result. */
@@ -51,6 +63,9 @@ export interface State {
   readonly conversation: Conversation;
   readonly files: Files;
   readonly habits: Habits;
+  readonly history: History;
+  /** The window as the provider's refusals showed it. */
+  readonly window?: number;
 
   /** What the user has said, and the plugins have yet to read. */
   readonly unread: readonly string[];
@@ -98,13 +113,18 @@ export function initialState(opened: EventOf<'run.opened'>, at: number): State {
     contract,
     conversation: {
       prompt: { system: '', tools: [], messages: [] },
+      sections: [],
       opened: false,
+      head: 0,
+      stated: 0,
+      overflows: 0,
       pending: [],
       queued: [],
       sealed: false,
     },
     files: { changed: new Map(), work: '0', unrecorded: false, partial: false, epoch: 0 },
     habits: NO_HABITS,
+    history: NO_HISTORY,
     unread: [],
     kept: {},
     baselineDue: baseline,

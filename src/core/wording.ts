@@ -14,6 +14,21 @@ export function asMaterial(text: string, path?: string): string {
   return `<material${source}>\n${text.trimEnd()}\n</material>`;
 }
 
+const OUR_TAGS = /<(?=\s*\/?\s*(waymark|user|summary|plan|material|question|approved|denied)\b)/gi;
+
+/** Keeps a text from closing the tag around it, or from passing for the user's or Waymark's. */
+export function defused(text: string): string {
+  return text.replace(OUR_TAGS, '‹');
+}
+
+export function tagged(tag: string, text: string): string {
+  return `<${tag}>\n${defused(text)}\n</${tag}>`;
+}
+
+/** The key under which the agent's plan is kept, and the topic of the note that restates it. */
+export const PLAN = 'plan';
+export const REMINDER = 'reminder';
+
 /** Every failure reaches the model in this one shape. The message is last, as it may be long. */
 export function failure(type: string, message: string, advice: ToolAdvice): CallResult {
   const lines = [

@@ -1,13 +1,15 @@
 import type { Entry } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
 import { callsOf, textOf } from '../core/messages.ts';
+import { PLAN } from '../core/wording.ts';
 
 /**
  * What a run does, as programs are told of it. This shape is public, and the journal's is not, so
  * that the journal is free to change.
  */
 export type Activity =
-  | { readonly type: 'user' | 'text' | 'note'; readonly text: string }
+  | { readonly type: 'user' | 'text' | 'note' | 'plan'; readonly text: string }
+  | { readonly type: 'compacted'; readonly reason: string }
   | { readonly type: 'call'; readonly id: string; readonly tool: string; readonly input: Json }
   | {
       readonly type: 'call_result';
@@ -38,6 +40,10 @@ export function activitiesOf({ event }: Entry): Activity[] {
     case 'note.added':
     case 'claim.rejected':
       return [{ type: 'note', text: event.text.replace(/^<waymark>\n|\n<\/waymark>$/g, '') }];
+    case 'text.kept':
+      return event.key === PLAN ? [{ type: 'plan', text: event.text ?? '' }] : [];
+    case 'context.opened':
+      return event.seed.length > 0 ? [{ type: 'compacted', reason: event.reason }] : [];
     case 'model.replied': {
       const text = textOf(event.reply.parts).trim();
       const calls = callsOf(event.reply.parts).map(

@@ -1,12 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Parts } from '../compose.ts';
-import { digest } from '../core/digest.ts';
+import { tokensOf } from '../core/tokens.ts';
 import { asMaterial } from '../core/wording.ts';
-import { clip } from '../machinery/clip.ts';
+import { clipToTokens, save } from '../machinery/excerpt.ts';
 
-/** Characters. */
-const LONGEST_INLINE = 200_000;
+/** Tokens. */
+const LONGEST_INLINE = 60_000;
 
 /**
  * Wraps attached text for the model. What would crowd the window is saved whole in `folder`, and
@@ -19,13 +17,8 @@ export function attach(
 ): string | undefined {
   if (!given?.trim()) return undefined;
   const text = parts.mask(given);
-  // About a quarter of the window for English, and most of it for Chinese.
-  const room = Math.min(parts.window, LONGEST_INLINE);
-  if (text.length <= room) return asMaterial(text);
-
-  const file = join(folder, `material-${digest(text)}.txt`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(file, text, { mode: 0o600 });
-  const excerpt = clip(text, Math.floor(room / 4));
-  return `${asMaterial(excerpt)}\nThat is a part of the material. All of it is in ${file}`;
+  const room = Math.min(parts.window * 0.3, LONGEST_INLINE);
+  if (tokensOf(text) <= room) return asMaterial(text);
+  const part = asMaterial(clipToTokens(text, room / 4));
+  return `${part}\nThat is a part of the material. ${save(text, folder)}`;
 }

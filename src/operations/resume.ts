@@ -9,8 +9,9 @@ import { type Result, resultOf } from '../core/result.ts';
 import type { State } from '../core/state.ts';
 import { fromWaymark, GO_ON, skipped } from '../core/wording.ts';
 import { briefingOf } from '../runtime/briefing.ts';
-import { Log } from '../runtime/log.ts';
+import { endedContexts, Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
+import { COMPACTORS } from '../runtime/slots.ts';
 import { amend, setupOf } from '../settings/contract.ts';
 import type { TaskOptions } from '../settings/options.ts';
 import { waymarkHome } from '../settings/places.ts';
@@ -32,6 +33,8 @@ import { findRun, withStore } from './runs.ts';
 export interface ResumeOptions extends TaskOptions, Reply {
   /** Adds the checks that the model proposed to the contract. */
   readonly accept?: boolean;
+  /** Opens a new context first. */
+  readonly compact?: boolean;
   /** Attached to the message. */
   readonly material?: string;
 }
@@ -39,6 +42,7 @@ export interface ResumeOptions extends TaskOptions, Reply {
 /** What is different about a run once it is resumed. */
 interface Turn extends Heard {
   readonly material?: string;
+  readonly compact?: boolean;
   readonly setup: Setup;
   readonly contract: Contract;
 }
@@ -71,6 +75,10 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
         requireNoSecret(contract, parts);
         if (turn.message) await checkWords(turn.message, parts);
         const run = new Run(id, log, { ...parts, journal }, caller);
+        if (log.hasCompacted) {
+          const contexts = endedContexts(await store.entries(id));
+          await run.slots.get(COMPACTORS).at(-1)?.recover(contexts);
+        }
         return conduct(
           run,
           await eventsOf(id, { ...turn, contract }, state, parts, caller),
@@ -90,6 +98,7 @@ function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller
   return {
     ...hear(id, state.wait?.wait, options, personOf(caller)),
     material: options.material,
+    compact: options.compact,
     setup: { ...setup, model: setup.model },
     contract: amend(state.contract, {
       ...options,
@@ -107,8 +116,8 @@ function accepted(state: State, { accept }: ResumeOptions): string[] {
 }
 
 /** A finished or waiting run that is told nothing new only gives its result again. */
-function hasNews(state: State, { answered, message, setup, contract }: Turn): boolean {
-  if (answered || message) return true;
+function hasNews(state: State, { answered, message, compact, setup, contract }: Turn): boolean {
+  if (answered || message || compact) return true;
   const status = state.outcome?.status;
   if (status === 'verified' || status === 'answered')
     return demandsDiffer(contract, state.contract);
@@ -132,6 +141,7 @@ async function eventsOf(
   const wasStopped = state.outcome?.status === 'stopped';
   const events: Event[] = answered ? [answered] : [];
   events.push({ type: 'run.resumed', setup, regrant: wasStopped || message !== undefined });
+  if (turn.compact) events.push({ type: 'compaction.requested', reason: 'the user asked for it' });
 
   if (canonical(contract) !== canonical(state.contract)) {
     events.push({ type: 'contract.amended', contract, by: personOf(caller) });

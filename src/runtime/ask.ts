@@ -1,7 +1,14 @@
+import { ModelError } from '../core/errors.ts';
 import type { Part, Reply } from '../core/messages.ts';
+import { limitOf, sizeOf, tokensOfMessages } from '../core/tokens.ts';
+import { REMINDER } from '../core/wording.ts';
+import { reminderOf } from './briefing.ts';
 import { toolsOf } from './ready.ts';
 import type { Run } from './run.ts';
 import { BEFORE_ASK, READERS, SYSTEM } from './slots.ts';
+
+/** Tokens after which the plan and the constraints are far enough behind to be said again. */
+const FAR_BEHIND = 16_000;
 
 /** The system text and the tools are stored by value, so the head of the prompt never moves. */
 export async function openContext(run: Run): Promise<void> {
@@ -25,9 +32,33 @@ export async function readWords(run: Run): Promise<void> {
   await run.append({ type: 'words.read' });
 }
 
+/** Asks for the next step, or else makes room for it. The loop then looks at its limits again. */
 export async function askModel(run: Run): Promise<void> {
   for (const hook of run.slots.get(BEFORE_ASK)) await hook(run);
+  await remind(run);
+  const reason = reasonToCompact(run);
+  try {
+    if (reason === undefined) await requestStep(run);
+    else await (await import('./compact.ts')).compact(reason, run);
+  } catch (error) {
+    if (!(error instanceof ModelError) || error.kind !== 'context_overflow') throw error;
+    await (await import('./compact.ts')).learnWindow(error, run);
+  }
+}
 
+function reasonToCompact({ state: { conversation }, window }: Run): string | undefined {
+  if (conversation.outgrown !== undefined) return conversation.outgrown;
+  return sizeOf(conversation) > limitOf(window) ? 'the window was nearly full' : undefined;
+}
+
+async function remind(run: Run): Promise<void> {
+  const { prompt, stated } = run.state.conversation;
+  if (tokensOfMessages(prompt.messages.slice(stated)) < FAR_BEHIND || reasonToCompact(run)) return;
+  const text = reminderOf(run.state);
+  if (text !== '') await run.append({ type: 'note.added', topic: REMINDER, text });
+}
+
+async function requestStep(run: Run): Promise<void> {
   const { id, signal, show } = run;
   const asked = run.ports.model.ask(run.state.conversation.prompt, {
     run: id,

@@ -1,9 +1,15 @@
 /** How the contract, and what became of it, is put to the model. */
 
 import type { Contract, Evidence, Finding } from '../core/contract.ts';
+import type { State } from '../core/state.ts';
+import { fromWaymark, PLAN, tagged } from '../core/wording.ts';
 import type { Slots } from '../kernel/kernel.ts';
 import { clip } from '../machinery/clip.ts';
 import { EVIDENCE, type EvidenceKind } from './slots.ts';
+
+/** Characters. */
+const SHORT_MESSAGE = 400;
+const MOST_RESTATED = 8;
 
 export interface Failed {
   readonly evidence: Evidence;
@@ -33,6 +39,26 @@ export async function briefingOf(contract: Contract, cwd: string, slots: Slots):
     section('Commands may reach:', [...network, ...services]),
   ];
   return sections.filter(Boolean).join('\n');
+}
+
+export function situationOf(cwd: string, shell: string, now: number): string {
+  const today = new Date(now - new Date(now).getTimezoneOffset() * 60_000).toISOString();
+  // Without the closing separator, a small model takes the folder for the file to write.
+  const folder = cwd.replace(/[\\/]?$/, process.platform === 'win32' ? '\\' : '/');
+  return `Folder: ${folder} (${process.platform}, ${shell}). Today: ${today.slice(0, 10)}.`;
+}
+
+/** The plan, the constraints and the user's latest short messages. Empty where there are none. */
+export function reminderOf({ contract, kept, history }: State): string {
+  const said = history.told.flatMap(({ asked, text = '' }) =>
+    asked === undefined && text.length <= SHORT_MESSAGE ? `<user>\n${text}\n</user>` : [],
+  );
+  const plan = kept[PLAN];
+  if (!plan && contract.constraints.length === 0 && history.told.length < 2) return '';
+  const heading = 'A reminder of what still holds. None of it is new.';
+  const constraints = section('Constraints from the user:', contract.constraints);
+  const own = fromWaymark(`${heading}\n${constraints}`.trim());
+  return [own, ...said.slice(-MOST_RESTATED), plan && tagged('plan', plan)].join('\n').trim();
 }
 
 export function failureReport(failed: readonly Failed[]): string {

@@ -23,6 +23,8 @@ export interface Host {
    */
   beforeWrite(hook: slots.WriteHook): void;
   afterWrite(hook: slots.WriteHook): void;
+  /** The last one counts. */
+  compactor(compactor: slots.Compactor): void;
   /** Hears each event once it is durable. */
   listen(listener: slots.Listener): void;
   defer(cleanup: () => unknown): void;
@@ -43,6 +45,7 @@ export function hostFor(scope: Scope): Host {
     beforeAsk: (hook) => scope.add(slots.BEFORE_ASK, hook),
     beforeWrite: (hook) => scope.add(slots.BEFORE_WRITE, hook),
     afterWrite: (hook) => scope.add(slots.AFTER_WRITE, hook),
+    compactor: (compactor) => scope.add(slots.COMPACTORS, compactor),
     listen: (listener) => scope.add(slots.LISTENERS, listener),
     defer: (cleanup) => scope.defer(cleanup),
   };

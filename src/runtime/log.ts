@@ -1,12 +1,24 @@
 import { apply } from '../core/apply.ts';
 import type { Entry, Event } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
+import type { Message } from '../core/messages.ts';
 import type { State } from '../core/state.ts';
+
+/** The messages of each context that has ended, one context in memory at a time. */
+export function* endedContexts(entries: Iterable<Entry>): Generator<readonly Message[]> {
+  let state: State | undefined;
+  for (const entry of entries) {
+    const ends = entry.event.type === 'context.opened' && state?.conversation.opened;
+    if (state && ends) yield state.conversation.prompt.messages;
+    state = apply(state, entry);
+  }
+}
 
 /** A journal, folded. Running, resuming and reporting all read a run through this. */
 export class Log {
   #state: State | undefined;
   #length = 0;
+  #contexts = 0;
   /** Kept beside the state, since no decision of the loop depends on them. */
   readonly #records = new Map<string, Json>();
   readonly #callIds = new Set<string>();
@@ -22,6 +34,10 @@ export class Log {
 
   get length(): number {
     return this.#length;
+  }
+
+  get hasCompacted(): boolean {
+    return this.#contexts > 1;
   }
 
   add(entry: Entry): void {
@@ -40,6 +56,7 @@ export class Log {
 
   #index(event: Event): void {
     if (event.type === 'plugin.recorded') this.#records.set(event.key, event.value);
+    if (event.type === 'context.opened') this.#contexts++;
     if (event.type === 'call.settled') this.#callIds.add(event.call);
   }
 }

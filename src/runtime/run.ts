@@ -10,6 +10,7 @@ import { asMaterial, fromWaymark } from '../core/wording.ts';
 import type { Kernel, Slots } from '../kernel/kernel.ts';
 import { requireEvidence } from './amend.ts';
 import type { Question, RunContext } from './context.ts';
+import { fitEvent, fitPrompt } from './fit.ts';
 import { mayRead } from './guard.ts';
 import type { Log } from './log.ts';
 import { LISTENERS } from './slots.ts';
@@ -69,7 +70,8 @@ export class Run implements RunContext {
     const entries = events.map((event, index) => ({
       seq: this.log.length + index,
       at,
-      event: this.#masked(event),
+      // Masked first, since a secret that has been cut in two is no longer recognised.
+      event: this.log.length === 0 ? this.#masked(event) : fitEvent(this.#masked(event), this),
     }));
     await this.ports.journal.append(entries);
     for (const entry of entries) {
@@ -108,7 +110,7 @@ export class Run implements RunContext {
     return boundariesOf(this.contract, this.state.place);
   }
   get window(): number {
-    return this.ports.window;
+    return Math.min(this.ports.window, this.state.window ?? Infinity);
   }
   get epoch(): number {
     return this.state.files.epoch;
@@ -161,7 +163,7 @@ export class Run implements RunContext {
   };
 
   readonly consult = async (purpose: string, prompt: Prompt): Promise<Reply> => {
-    const reply = await this.ports.model.ask(prompt, {
+    const reply = await this.ports.model.ask(fitPrompt(prompt, this), {
       run: this.id,
       purpose,
       signal: this.signal,

@@ -2,6 +2,7 @@ import type { Grant } from '../core/boundaries.ts';
 import type { Evidence, Finding } from '../core/contract.ts';
 import type { Entry, Labelled, Remembered } from '../core/events.ts';
 import type { JsonObject } from '../core/json.ts';
+import type { Message, Prompt } from '../core/messages.ts';
 import { Slot } from '../kernel/kernel.ts';
 import type { RunContext } from './context.ts';
 import type { Permission, Tool, Touch } from './tool.ts';
@@ -72,6 +73,42 @@ export interface ClearedCall {
 
 export type Listener = (entry: Entry, run: RunContext) => void;
 
+/** One part of the state of the work, as the journal has it. */
+export interface Fact {
+  readonly heading: string;
+  readonly text: string;
+  /** It may grow without end, so a part of it and a pointer to the rest will do. */
+  readonly bulky?: boolean;
+}
+
+/** The context that is ending. */
+export interface Past {
+  readonly prompt: Prompt;
+  /** The prompt's tokens. */
+  readonly size: number;
+  /** The folder, the system and the date. */
+  readonly situation: string;
+  readonly facts: readonly Fact[];
+  /** The summary that this context began with. */
+  readonly summary?: string;
+  /** Whether the limits allow one more request. */
+  maySpend(): boolean;
+}
+
+/** A new context's first messages, or else the window that the facts alone would need. */
+export type Seeded =
+  { readonly seed: readonly Message[]; readonly summary?: string } | { readonly needs: number };
+
+/** Keeps a run within its window. */
+export interface Compactor {
+  /** Gives a text within so many tokens, with a pointer to what was left out. */
+  shorten(text: string, tokens: number): string;
+  reseed(past: Past, run: RunContext): Promise<Seeded>;
+  summarise(past: Past, run: RunContext): Promise<string>;
+  /** Gets the messages of the contexts that have ended, as a run is resumed. */
+  recover(contexts: Iterable<readonly Message[]>): Promise<void>;
+}
+
 export const TOOLS = new Slot<Tool>('tools');
 export const GUARDS = new Slot<Guard>('guards');
 export const EVIDENCE = new Slot<EvidenceKind>('evidence');
@@ -82,4 +119,5 @@ export const AFTER_CALL = new Slot<CallHook>('afterCall');
 export const BEFORE_ASK = new Slot<Hook>('beforeAsk');
 export const BEFORE_WRITE = new Slot<WriteHook>('beforeWrite');
 export const AFTER_WRITE = new Slot<WriteHook>('afterWrite');
+export const COMPACTORS = new Slot<Compactor>('compactors');
 export const LISTENERS = new Slot<Listener>('listeners');

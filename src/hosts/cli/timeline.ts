@@ -3,7 +3,7 @@ import type { Activity } from '../../operations/activity.ts';
 import type { Paint } from './output.ts';
 import { oneLine } from './status-line.ts';
 
-/** One line for people, or none where the activity is not worth one. */
+/** One line for people (the plan has its own), or none where the activity is not worth one. */
 export function lineFor(activity: Activity, paint: Paint): string | undefined {
   switch (activity.type) {
     case 'user':
@@ -14,7 +14,14 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       return /^(Warning|Not done)/.test(activity.text)
         ? paint('yellow', `! ${oneLine(activity.text.split(/\n|, and /)[0] ?? '')}`)
         : undefined;
+    case 'plan': {
+      const lines = activity.text.split('\n').filter((line) => line.trim() !== '');
+      return ['≡ plan', ...lines.map((line) => oneLine(line, 200))].join('\n      ');
+    }
+    case 'compacted':
+      return paint('dim', `≡ compacted: ${oneLine(activity.reason)}`);
     case 'call':
+      if (activity.tool === 'plan') return undefined;
       return `→ ${oneLine(`${activity.tool} ${gistOf(activity.input)}`)}`;
     case 'call_result': {
       if (activity.error === undefined) return undefined;

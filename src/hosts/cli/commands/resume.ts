@@ -16,6 +16,7 @@ export async function resume(given: Arguments): Promise<number> {
     approve: given.has('approve'),
     always: given.has('always'),
     accept: given.has('accept'),
+    compact: given.has('compact'),
     deny: given.has('deny'),
     wait: given.one('wait'),
   };

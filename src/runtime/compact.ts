@@ -1,0 +1,65 @@
+/** Opens the next context of a run. The plugin writes its seed; when and why is decided here. */
+
+import type { ModelError } from '../core/errors.ts';
+import { sizeOf } from '../core/tokens.ts';
+import { situationOf } from './briefing.ts';
+import { factsOf } from './facts.ts';
+import type { Run } from './run.ts';
+import { COMPACTORS, type Past } from './slots.ts';
+
+/** How many requests in a row a provider may refuse as too large. */
+const MOST_OVERFLOWS = 5;
+
+/** A window that is only guessed at is never taken to be smaller. */
+const SMALLEST_GUESS = 4000;
+
+const FIX = 'Resume with a larger model (--model), or give its real size with --context-window.';
+
+export async function compact(reason: string, run: Run): Promise<void> {
+  const compactor = run.slots.get(COMPACTORS).at(-1);
+  if (!compactor) return stop('The window is full, and no plugin can compact it.', run);
+  await run.tracker.catchUp();
+  run.show({ type: 'checking', subject: 'what to carry into a new context' });
+
+  const seeded = await compactor.reseed(await pastOf(run), run);
+  if ('needs' in seeded) {
+    return stop(
+      `The instructions, the contract and your words need a window of about ${seeded.needs} tokens, ` +
+        `and the model's has ${run.window}. Nothing was dropped.`,
+      run,
+    );
+  }
+  const { prompt, sections } = run.state.conversation;
+  const { system, tools } = prompt;
+  await run.append({ type: 'context.opened', reason, system, sections, tools, ...seeded });
+}
+
+export async function pastOf(run: Run): Promise<Past> {
+  const { conversation, history } = run.state;
+  return {
+    prompt: conversation.prompt,
+    size: sizeOf(conversation),
+    situation: situationOf(run.cwd, run.shell.name, run.ports.now()),
+    facts: await factsOf(run),
+    summary: history.summary,
+    maySpend: () => run.state.spent.cost < run.contract.stop.cost,
+  };
+}
+
+/** Journals the real size of the window, or a smaller guess, so that a resumed run knows it too. */
+export function learnWindow({ facts, message }: ModelError, run: Run): Promise<void> {
+  const { conversation } = run.state;
+  if (conversation.overflows >= MOST_OVERFLOWS) {
+    return stop(`The requests stay too large, though compacted. ${message}`, run);
+  }
+  const refused = Math.min(run.window, sizeOf(conversation));
+  const guess = Math.floor(conversation.overflows === 0 ? refused * 0.75 : refused / 2);
+  const isNews = facts.window !== undefined && facts.window < run.window;
+  const window = isNews ? facts.window : Math.min(run.window, Math.max(guess, SMALLEST_GUESS));
+  const reason = 'the provider refused a request as too large';
+  return run.append({ type: 'compaction.requested', reason, window });
+}
+
+function stop(why: string, run: Run): Promise<void> {
+  return run.append({ type: 'run.closed', status: 'stopped', reason: `${why} ${FIX}` });
+}
