@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
@@ -170,6 +170,13 @@ describe.skipIf(process.platform === 'win32')('through stand-ins for gh and glab
       code: 2,
       stderr: expect.stringContaining(message),
     });
+  });
+
+  test('nothing is saved through a linked folder', () => {
+    const [cwd, elsewhere] = [scratch(), scratch()];
+    symlinkSync(elsewhere, join(cwd, '.ci-logs'));
+    const { stderr } = runScript(SCRIPT, ['github', '4'], { cwd, env: { PATH: scratch() } });
+    expect([stderr, readdirSync(elsewhere)]).toEqual(['.ci-logs is a link. Remove it.\n', []]);
   });
 
   test("a failed download shows the program's words, and leaves no log", () => {

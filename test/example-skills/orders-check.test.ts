@@ -44,7 +44,7 @@ test.each([
   ['an invented row', ['| B |', '| C | 1 | 1 | 1 | 1 |\n| B |'], 'the row "C"'],
   ['another refund rule', ['refund-week', 'order-week'], 'Refunds (Week)'],
   ['a wrong total in the text', [/$/, '\nNet sales were 6,500.'], '6,500 is not in the tables'],
-  ['a scaled figure', [/$/, '\n约 7 万元'], '7万 is not in the tables'],
+  ['a scaled figure', [/$/, '\n约 7 万元'], '7 万 is not in the tables'],
   ['a table of its own', [/$/, '\n| Profit | 12.34 |'], '12.34 is not in the tables'],
   ['an unfilled template', [/$/, '\n{{period}}'], 'fill in'],
   ['no basis', [/\| Basis[^]*/, ''], 'lacks its basis table'],

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
 import { example, scripts } from './support.ts';
 
-const load = (file) => import(join(scripts('weekly-orders'), file));
+const load = (file) => import(join(scripts('weekly-orders'), 'lib', file));
 const { reportTables } = await load('tables.mjs');
 const { readOrders } = await load('read-orders.mjs');
 const { weekFigures } = await load('metrics.mjs');
@@ -115,6 +115,8 @@ test.each([
   ['1.2E+17,2026-03-09,A,paid,6', /rounded by a spreadsheet/],
   ['2,2026-03-09,"A,paid,6', /quote/],
   ['SO-2', /date is empty/],
+  ['#1002,2026-03-09,A,,5', /status is empty/],
+  ['TOTAL-2,,A,paid,5', /date is empty/],
 ])('%s is refused', (row, message) => {
   const attempt = () => sum(`${HEAD}1,2026-03-09,A,paid,5元,,\n${row}\n`);
   expect(attempt).toThrow(/line 3: /);

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
-import { numbered } from './excerpt.mjs';
-import { failedSteps } from './failed-steps.mjs';
-import { logFiles } from './fetch-logs.mjs';
-import { eachLine } from './log-lines.mjs';
-import { Refusal } from './refusal.mjs';
+import { numbered } from './lib/excerpt.mjs';
+import { failedSteps } from './lib/failed-steps.mjs';
+import { logFiles } from './lib/fetch-logs.mjs';
+import { eachLine } from './lib/log-lines.mjs';
+import { Refusal } from './lib/refusal.mjs';
 
 /** Characters of log that one call prints. */
 const ROOM = 9000;

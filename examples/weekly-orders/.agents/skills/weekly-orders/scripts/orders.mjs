@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
-import { checkReport } from './check-report.mjs';
-import { writeTable } from './markdown.mjs';
-import { listed, Refusal } from './refusal.mjs';
-import { reportTables } from './tables.mjs';
-import { readText } from './text-file.mjs';
+import { checkReport } from './lib/check-report.mjs';
+import { writeTable } from './lib/markdown.mjs';
+import { listed, Refusal } from './lib/refusal.mjs';
+import { reportTables } from './lib/tables.mjs';
+import { readText } from './lib/text-file.mjs';
 
 const USAGE = `Usage: orders.mjs sum ORDERS.csv --week WEEK [options]
        orders.mjs check REPORT.md
@@ -33,14 +33,14 @@ const OPTIONS = {
 function sum(source, options) {
   const { tables, duplicates, skipped } = reportTables({ ...options, source });
   console.log(tables.map(writeTable).join('\n\n'));
-  noteLines('Counted once, as they repeat an order', duplicates);
-  noteLines('Passed over as totals, notes or headers', skipped);
+  noteLines('counted once, as repeats of an order', duplicates);
+  noteLines('passed over as totals, notes or headers', skipped);
 }
 
 function noteLines(reason, lines) {
   if (lines.length === 0) return;
   const more = lines.length > 10 ? ', …' : '';
-  console.error(`\n(Not for the report) ${reason}: line ${lines.slice(0, 10).join(', ')}${more}`);
+  console.error(`\nNote: ${reason}: line ${lines.slice(0, 10).join(', ')}${more}`);
 }
 
 function check(path) {

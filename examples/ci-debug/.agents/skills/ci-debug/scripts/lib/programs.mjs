@@ -1,5 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { printable } from './log-lines.mjs';
 import { Refusal } from './refusal.mjs';
 
@@ -50,6 +58,7 @@ export function runJson(program, args) {
 /** Saves what a program prints where git ignores it. A download that fails leaves no file. */
 export function download(program, args, name) {
   mkdirSync(FOLDER, { recursive: true });
+  if (lstatSync(FOLDER).isSymbolicLink()) throw new Refusal(`${FOLDER} is a link. Remove it.`);
   writeAnew(`${FOLDER}/.gitignore`, (file) => writeFileSync(file, '*\n'));
   const path = `${FOLDER}/${name}.log`;
   writeAnew(path, (file) => run(program, args, file));

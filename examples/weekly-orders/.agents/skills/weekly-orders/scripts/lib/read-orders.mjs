@@ -58,13 +58,13 @@ function orderRows(text, header) {
   return { rows, skipped: skipped.map(({ line }) => line) };
 }
 
-/** A repeated header, a total or a note. None of them has both a date and a status. */
+/** A repeated header, a total or a note. A row with a status and an id or date is an order. */
 function isAside(cells, { columns, cells: names }) {
   if (cells[columns.id] === names[columns.id]) return true;
   const [first, ...others] = cells.filter(Boolean);
-  if (/\d/.test(cells[columns.date] ?? '') && cells[columns.status]) return false;
+  if (cells[columns.status] && (cells[columns.id] || cells[columns.date])) return false;
   const isProse = /\p{L}[ :]|\p{Script=Han}{2}|^[-=*`]{2}/u.test(first);
-  return TOTAL.test(first) || first.startsWith('#') || (others.length === 0 && isProse);
+  return TOTAL.test(first) || first.startsWith('# ') || (others.length === 0 && isProse);
 }
 
 function overflow({ cells }, header) {
