@@ -99,7 +99,7 @@ function looksLikePath(path: string, exists: (name: string) => boolean): boolean
 function withoutFences(text: string): string {
   let open = '';
   const lines = text.split('\n').filter((line) => {
-    const [, fence = '', rest = ''] = /^[\s>*-]*(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+    const [, fence = '', rest = ''] = /^[\s>*-]*(`{3,}(?=[^`]*$)|~{3,})(.*)/.exec(line) ?? [];
     const isProse = !open && !fence;
     if (!open) open = fence;
     else if (fence.startsWith(open) && rest.trim() === '') open = '';
