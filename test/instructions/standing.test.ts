@@ -215,3 +215,30 @@ test('any encoding reads alike, and a pipe, a binary or a loop stops nothing', a
   expect(stderr).toContain('~/AGENTS.md was not loaded. It is a pipe');
   expect(stderr).toContain('blob was not loaded. It is binary');
 });
+
+test('nested and edited instructions outlast compaction', async () => {
+  const logs = Array.from({ length: 10 }, (_, index) => [
+    `${index}.log`,
+    `line ${index} of a log\n`.repeat(300),
+  ]);
+  const steps = [
+    read('pkg/x.txt'),
+    bash('printf RULE-%s new > AGENTS.md'),
+    ...logs.map(([path]) => read(path)),
+  ];
+  const w = await world({
+    files: {
+      'AGENTS.md': 'RULE-old',
+      'pkg/AGENTS.md': 'RULE-pkg',
+      'pkg/x.txt': 'x',
+      ...Object.fromEntries(logs),
+    },
+    script: ({ last }) =>
+      last.includes('Call no tool') ? 'A summary.' : (steps.shift() ?? 'Done.'),
+  });
+  await w.run('Go', '--context-window', '12000');
+  const { system, raw } = w.requests.at(-1);
+  expect(raw).toContain('A summary.');
+  expect(system).toBe(w.requests[0].system);
+  expect(rulesIn(raw)).toEqual(['RULE-old', 'RULE-pkg', 'RULE-new']);
+});
