@@ -127,6 +127,7 @@ test.each([
   ['', {}, /is empty/],
   ['a,b\n1,2', {}, /lacks these columns/],
   [HEAD, {}, /no orders/],
+  [Buffer.alloc(21 * 2 ** 20), {}, /over 20 MB/],
   [CHINESE.replace('（元）', '（万元）'), {}, /is scaled/],
   [SAMPLE.replace('refund,', 'money refunded,'), {}, /may hold refunds/],
   [SAMPLE.replace('currency', 'total'), {}, /could both be the amount/],

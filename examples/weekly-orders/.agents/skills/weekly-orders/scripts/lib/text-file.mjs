@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { Refusal } from './refusal.mjs';
 
-const MOST_MEGABYTES = 50;
+const MOST_MEGABYTES = 20;
 
 /** The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252, with `\n` ending each line. */
 export function readText(path) {
