@@ -3,13 +3,22 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { LARGE_ROWS } from './large.ts';
+import { LONG_RUN_ROW } from './long-run.ts';
 import { MEMORY_ROWS } from './memory.ts';
 import { HEADING, lineFor, type Outcome, outcomeOf } from './report.ts';
 import { SIZE_ROW } from './size.ts';
 import { START_ROWS, TOKEN_ROWS } from './start.ts';
 import { STEP_ROWS } from './steps.ts';
 
-const ROWS = [...START_ROWS, ...STEP_ROWS, ...MEMORY_ROWS, ...TOKEN_ROWS, SIZE_ROW, ...LARGE_ROWS];
+const ROWS = [
+  ...START_ROWS,
+  ...STEP_ROWS,
+  LONG_RUN_ROW,
+  ...MEMORY_ROWS,
+  ...TOKEN_ROWS,
+  SIZE_ROW,
+  ...LARGE_ROWS,
+];
 
 const USAGE = `Usage: npm run bench -- [PART OF A ROW'S NAME]... [--rounds N] [--json]
 Rows:\n${ROWS.map(({ name }) => `  ${name}`).join('\n')}`;

@@ -4,8 +4,9 @@ import { digest } from '../core/digest.ts';
 import { tokensOf } from '../core/tokens.ts';
 import { clip } from './clip.ts';
 
-/** The `read` tool cuts a longer line. */
-const LONG_LINE = /[^\n]{900}(?=[^\n])/gu;
+/** The `read` tool cuts a longer line, so such a line is saved in parts. */
+const LONGEST_LINE = 2000;
+const PART_OF_LINE = /.{900}(?=.)/gsu;
 
 /** A text within so many tokens. A longer one is saved in `folder`, and its ends point there. */
 export function excerpt(text: string, tokens: number, folder: string): string {
@@ -29,7 +30,7 @@ export function save(text: string, folder: string): string {
 export function inReadableLines(text: string): string {
   const lines = text.split('\n');
   return lines
-    .map((line) => (line.length > 1900 ? line.replace(LONG_LINE, '$&\n') : line))
+    .map((line) => (line.length > LONGEST_LINE ? line.replace(PART_OF_LINE, '$&\n') : line))
     .join('\n');
 }
 

@@ -1,7 +1,9 @@
 /** Opens the next context of a run. The plugin writes its seed; when and why is decided here. */
 
 import type { ModelError } from '../core/errors.ts';
-import { sizeOf } from '../core/tokens.ts';
+import { limitReached } from '../core/limits.ts';
+import type { State } from '../core/state.ts';
+import { limitOf, sizeOf } from '../core/tokens.ts';
 import { situationOf } from './briefing.ts';
 import { factsOf } from './facts.ts';
 import type { Run } from './run.ts';
@@ -19,7 +21,6 @@ export async function compact(reason: string, run: Run): Promise<void> {
   const compactor = run.slots.get(COMPACTORS).at(-1);
   if (!compactor) return stop('The window is full, and no plugin can compact it.', run);
   await run.tracker.catchUp();
-  run.show({ type: 'checking', subject: 'what to carry into a new context' });
 
   const seeded = await compactor.reseed(await pastOf(run), run);
   if ('needs' in seeded) {
@@ -32,6 +33,10 @@ export async function compact(reason: string, run: Run): Promise<void> {
   const { prompt, sections } = run.state.conversation;
   const { system, tools } = prompt;
   await run.append({ type: 'context.opened', reason, system, sections, tools, ...seeded });
+  // Whatever the plugin wrote, compaction never follows compaction for ever.
+  if (sizeOf(run.state.conversation) > limitOf(run.window)) {
+    await stop('Even a new context leaves no room for a reply.', run);
+  }
 }
 
 export async function pastOf(run: Run): Promise<Past> {
@@ -42,8 +47,13 @@ export async function pastOf(run: Run): Promise<Past> {
     situation: situationOf(run.cwd, run.shell.name, run.ports.now()),
     facts: await factsOf(run),
     summary: history.summary,
-    maySpend: () => run.state.spent.cost < run.contract.stop.cost,
+    maySpend: () => maySpend(run.state),
   };
+}
+
+/** A summary is no step, but it takes time and money like one. */
+function maySpend(state: State): boolean {
+  return limitReached({ ...state, spent: { ...state.spent, steps: 0 } }) === undefined;
 }
 
 /** Journals the real size of the window, or a smaller guess, so that a resumed run knows it too. */

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { bash, call, MODELS, write } from '../support/world.ts';
 import {
+  continues,
   expectWithin,
-  extends_,
   HOTEL,
   longWorld,
   notes,
@@ -36,7 +36,7 @@ test('ten compactions forget nothing, and only they break the cache', async () =
   for (const [at, request] of w.requests.entries()) {
     const before = w.requests[at - 1];
     if (!before) continue;
-    expect(extends_(request, before)).toBe(purposeOf(before) === 'step');
+    expect(continues(request, before)).toBe(purposeOf(before) === 'step');
     expect([request.system, request.tools]).toEqual([before.system, before.tools]);
   }
   const said = ['Plan my trip', 'No night flights', 'Which city?', 'Hangzhou', HOTEL];

@@ -46,4 +46,4 @@ export function expectWithin(window, requests) {
 }
 
 /** Whether a request repeats the one before it on the wire, up to the closing brackets. */
-export const extends_ = (request, before) => request.raw.startsWith(before.raw.slice(0, -2));
+export const continues = (request, before) => request.raw.startsWith(before.raw.slice(0, -2));

@@ -44,7 +44,9 @@ export async function follow(
 ): Promise<number> {
   const json = given.has('json');
   const console = new Console({ json, signal: interruption() });
-  const result = await operate(console).finally(() => console.close());
+  const result = await handingOff(given.one('handoff'), console, operate).finally(() =>
+    console.close(),
+  );
 
   if (json) {
     printJson(result);
@@ -54,6 +56,16 @@ export async function follow(
   }
   const isUnverified = result.status === 'answered' && given.has('require-verified');
   return EXIT_CODES[isUnverified ? 'stopped' : result.status];
+}
+
+async function handingOff(
+  file: string | undefined,
+  caller: Caller,
+  operate: (caller: Caller) => Promise<Result>,
+): Promise<Result> {
+  if (file === undefined) return operate(caller);
+  const { withHandoff } = await import('../../operations/handoff.ts');
+  return withHandoff(file, caller, () => operate(caller));
 }
 
 /** The first signal winds the run up. If that takes too long for the user, a later one ends all. */

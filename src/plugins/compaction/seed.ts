@@ -20,8 +20,8 @@ import { LONGEST_SUMMARY, summarise } from './summary.ts';
 import { archive, transcriptOf } from './transcript.ts';
 import { asLastStep, asSummary, opening } from './wording.ts';
 
-/** Tokens for the opening, the headings and the tags. */
-const FRAME = 260;
+/** Tokens for the fixed wording and the tags. */
+const FRAME = 180;
 
 /** With fewer tokens for a summary and a step, no work could go on. */
 const LEAST_ROOM = 400;
@@ -31,7 +31,8 @@ const BULK = { least: 100, most: 4000, share: 0.08 };
 
 export async function reseed(past: Past, run: RunContext, outputs: string): Promise<Seeded> {
   const { messages } = past.prompt;
-  const free = limitOf(run.window) - tokensOfHead(past.prompt) - FRAME;
+  const frame = FRAME + tokensOf(past.situation + outputs);
+  const free = limitOf(run.window) - tokensOfHead(past.prompt) - frame;
   const facts = carried(past.facts, free, outputs);
   const room = free - tokensOf(facts);
   if (room < LEAST_ROOM) {

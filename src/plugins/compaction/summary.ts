@@ -89,7 +89,7 @@ function requestFor(piece: string, summary: string, { tokens }: Order): Prompt {
 }
 
 async function request(prompt: Prompt, past: Past, order: Order, run: RunContext): Promise<string> {
-  if (!past.maySpend()) throw new Unusable('the cost limit was reached.');
+  if (!past.maySpend()) throw new Unusable('a limit was reached.');
   const { parts, finish } = await run.consult(order.purpose, prompt);
   const text = run.mask(textOf(parts)).trim();
   if (parts.some(({ type }) => type === 'call')) throw new Unusable('the model called a tool.');

@@ -27,4 +27,4 @@ export function asLastStep(text: string): string {
 }
 
 /** Stays with the previous summary until a new one is made. */
-export const GAP = '(Later work is missing here: look it up in the transcript.)';
+export const GAP = '(The latest work could not be summarised.)';
