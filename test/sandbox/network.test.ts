@@ -6,8 +6,8 @@ import { promisify } from 'node:util';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { dial, Refused } from '../../src/adapters/sandbox/dial.ts';
-import { covers, hostRuleOf } from '../../src/adapters/sandbox/hosts.ts';
 import { withoutTokens } from '../../src/adapters/sandbox/tokens.ts';
+import { covers, hostRuleOf } from '../../src/machinery/hosts.ts';
 import { box, noSandbox, serve } from './support.ts';
 
 const curl = (target) => `curl -sS -m 10 ${target}`;

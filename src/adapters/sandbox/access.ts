@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Layout } from '../../core/events.ts';
+import { existing, existingIn, isWithin, realPathOf, textOf } from '../../machinery/disk.ts';
 import { splitGlob } from '../../machinery/globs.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import {
@@ -8,7 +9,6 @@ import {
   SETTINGS_WITH_TOKENS,
   TRUSTED_PATHS,
 } from '../../machinery/sensitive-paths.ts';
-import { existing, existingIn, isWithin, realPathOf, textOf } from './disk.ts';
 import { gitFoldersOf } from './git-folders.ts';
 import { condensed, findMatches } from './matches.ts';
 import type { Limits, SandboxOptions } from './options.ts';

@@ -1,8 +1,8 @@
 import { isAbsolute, join } from 'node:path';
 import { digest } from '../../core/digest.ts';
 import type { Layout } from '../../core/events.ts';
+import { isWithin, realPathOf } from '../../machinery/disk.ts';
 import type { Environment } from '../shell/options.ts';
-import { isWithin, realPathOf } from './disk.ts';
 
 /** The variable that moves each tool's folder, and where in the user's home that is by default. */
 const FOLDERS = {

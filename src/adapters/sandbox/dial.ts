@@ -4,8 +4,8 @@ import { lookup } from 'node:dns';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { type Address, hostRuleOf, isNearby, nameOf, normalHost } from '../../machinery/hosts.ts';
 import type { Environment } from '../shell/options.ts';
-import { type Address, hostRuleOf, isNearby, nameOf, normalHost } from './hosts.ts';
 
 const PATIENCE = 30_000;
 

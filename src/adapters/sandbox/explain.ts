@@ -1,11 +1,11 @@
 /** What the reader of a command's output is told about the sandbox. */
 
+import { isWithin, statOf, textOf } from '../../machinery/disk.ts';
+import { type Address, isLoopback, nameOf } from '../../machinery/hosts.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
 import type { Environment, Outcome, ShellOptions } from '../shell/options.ts';
 import type { Access } from './access.ts';
-import { isWithin, statOf, textOf } from './disk.ts';
 import type { Gate } from './gate.ts';
-import { type Address, isLoopback, nameOf } from './hosts.ts';
 
 const READ_ONLY = /read-only file ?system|EROFS/i;
 const BUSY = /resource busy|EBUSY/i;

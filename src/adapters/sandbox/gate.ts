@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import { type Grant, mergeGrants } from '../../core/boundaries.ts';
-import type { Environment } from '../shell/options.ts';
 import {
   type Address,
   covers,
@@ -8,7 +7,8 @@ import {
   hostRuleOf,
   isLoopback,
   socketPathOf,
-} from './hosts.ts';
+} from '../../machinery/hosts.ts';
+import type { Environment } from '../shell/options.ts';
 import type { Limits } from './options.ts';
 import type { Relay } from './relay.ts';
 

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
+import { entriesOf, realPathOf, statOf, textOf } from '../../machinery/disk.ts';
+import { repositoryAt } from '../../machinery/repository.ts';
 import { GIT_CONTROL_PATHS } from '../../machinery/sensitive-paths.ts';
-import { entriesOf, realPathOf, statOf, textOf } from './disk.ts';
 
 /** Files that tell git where its other folders, and so its hooks, are. */
 const POINTERS = ['commondir', 'gitdir'];
@@ -29,7 +30,8 @@ function nearestDotGit(folder: string): string | undefined {
 /** A run can write a `.git` file, so the folder that it names counts only if that points back. */
 function linkedFolders(dotGit: string): string[] {
   const tree = dirname(dotGit);
-  const folder = follow(tree, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1]);
+  const repository = repositoryAt(tree);
+  const folder = realPathOf(repository.own);
   if (!folder) return [];
   const submodule = /^\s*worktree = (.+)/m.exec(textOf(`${folder}/config`))?.[1];
   if (follow(folder, submodule) === tree) return [folder];
@@ -37,7 +39,7 @@ function linkedFolders(dotGit: string): string[] {
   const common = dirname(dirname(folder));
   const isWorktree =
     follow(folder, textOf(`${folder}/gitdir`)) === dotGit &&
-    follow(folder, textOf(`${folder}/commondir`)) === common &&
+    realPathOf(repository.common) === common &&
     dirname(folder) === `${common}/worktrees` &&
     !folder.startsWith(`${tree}/`);
   return isWorktree ? [common] : [];
@@ -55,6 +57,7 @@ function controlsIn(folder: string): string[] {
 
 /** A submodule's name may hold slashes. */
 function gitFoldersBelow(parent: string): string[] {
+  if (!statOf(parent)) return [];
   return entriesOf(parent)
     .filter((entry) => entry.isDirectory())
     .map((entry) => join(parent, entry.name))

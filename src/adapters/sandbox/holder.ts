@@ -1,10 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
+import { statOf } from '../../machinery/disk.ts';
+import type { Address } from '../../machinery/hosts.ts';
 import { within } from '../shell/waiting.ts';
 import type { Cache } from './caches.ts';
-import { statOf } from './disk.ts';
-import type { Address } from './hosts.ts';
 import { NoSandbox } from './options.ts';
 
 const PATIENCE = 10_000;

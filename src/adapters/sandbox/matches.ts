@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
+import { entriesOf, existing, statOf } from '../../machinery/disk.ts';
+import { CACHES } from '../../machinery/folders.ts';
 import { atAnyDepth, matchBroadly, splitGlob } from '../../machinery/globs.ts';
-import { entriesOf, existing, statOf } from './disk.ts';
 
 /** A search ends here, having seen the shallowest files. */
 const MOST_ENTRIES = 200_000;
-/** Wildcards don't lead into these: they are large, and tools rewrite them. */
-const GENERATED = new Set(['.git', 'node_modules', '__pycache__', '.venv', '.pytest_cache']);
+/** Wildcards don't lead into these. They do into such as `.terraform`, which can hold secrets. */
+const UNSEARCHED = new Set([...CACHES, '.git', 'node_modules', '.venv']);
 
 export interface Matches {
   readonly files: readonly string[];
@@ -33,7 +34,7 @@ export function findMatches(globs: readonly string[], cwd: string): Matches {
       const path = `${folder}/${entry.name}`;
       if (!entry.isDirectory()) {
         if (isWhole || matches(path)) files.add(path);
-      } else if (!GENERATED.has(entry.name)) queue.add(path);
+      } else if (!UNSEARCHED.has(entry.name)) queue.add(path);
       seen++;
     }
     if (seen > MOST_ENTRIES) break;

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { isWithin } from './disk.ts';
+import { isWithin } from '../../machinery/disk.ts';
 
 export type Mount =
   | { readonly kind: 'write' | 'read'; readonly path: string; readonly source: string }

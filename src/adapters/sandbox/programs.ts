@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
+import { isWithin } from '../../machinery/disk.ts';
 import type { Environment } from '../shell/options.ts';
 import { isExecutable } from '../shell/program.ts';
-import { isWithin } from './disk.ts';
 
 /** These programs run with the user's rights, so none may come from where a run can write. */
 export function findTrusted(name: string, env: Environment, workspace: string): string | undefined {

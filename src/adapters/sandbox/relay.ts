@@ -2,10 +2,10 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../core/errors.ts';
+import { type Address, isLoopback, nameOf, normalHost } from '../../machinery/hosts.ts';
 import type { Environment } from '../shell/options.ts';
 import { dial, dialProxy, loginFor, proxyFor, Refused, tunnel } from './dial.ts';
 import type { Gate } from './gate.ts';
-import { type Address, isLoopback, nameOf, normalHost } from './hosts.ts';
 
 /** Carries allowed connections: a service's as they are, and the rest as an HTTP proxy. */
 export class Relay {

@@ -1,10 +1,10 @@
 /** What is taken out of a view again: the right to change some files, and to see others. */
 
 import { readFileSync } from 'node:fs';
+import { existing, isWithin, realPathOf, statOf } from '../../machinery/disk.ts';
 import type { Environment } from '../shell/options.ts';
 import type { Access } from './access.ts';
 import { buildsFolder } from './caches.ts';
-import { existing, isWithin, realPathOf, statOf } from './disk.ts';
 import type { View } from './mounts.ts';
 
 /** What programs are run from, or files kept in, on some systems. */

@@ -1,8 +1,8 @@
 /** The folders for a run's mounts and pipes. They hold nothing that must last. */
 
 import { mkdirSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
+import { entriesOf, statOf } from '../../machinery/disk.ts';
 import { buildsFolder } from './caches.ts';
-import { entriesOf, statOf } from './disk.ts';
 
 /** Milliseconds. A process id says little where several containers share one home. */
 const STALE = 24 * 60 * 60_000;

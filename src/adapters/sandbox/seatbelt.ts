@@ -3,12 +3,12 @@ import { mkdirSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+import { entriesOf, isWithin } from '../../machinery/disk.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import type { Launch, Script } from '../shell/options.ts';
 import { isExecutable } from '../shell/program.ts';
 import type { Access } from './access.ts';
 import { cachesOf, redirections, substitutesFolder } from './caches.ts';
-import { entriesOf, isWithin } from './disk.ts';
 import type { Gate } from './gate.ts';
 import { type Backend, NoSandbox } from './options.ts';
 

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { realPathOf, statOf } from '../../machinery/disk.ts';
 import type { Environment, Outcome } from '../shell/options.ts';
-import { realPathOf, statOf } from './disk.ts';
 import type { View } from './mounts.ts';
 
 const NAME_IN_TMP = /(?<![\w.~-])\/tmp\/([^\s/'"`:;,|&<>()$\\]+)/g;

@@ -1,17 +1,10 @@
-import { resolve } from 'node:path';
+import type { Repository } from '../../machinery/repository.ts';
 import { MB } from './options.ts';
 import { below, child, decodeName, inspect } from './paths.ts';
 import { matches, newStamps, stamp } from './stamps.ts';
 import { readPlainFile } from './versions.ts';
 
 /** Git's files are only ever read, and one that can't be read counts as absent. */
-export interface Repository {
-  readonly top: string;
-  readonly index: string;
-  /** Holds `config` and `info/exclude`, which worktrees share. */
-  readonly common: string;
-}
-
 function readBytes(path: string): Buffer | undefined {
   try {
     return readPlainFile(path, 256 * MB)?.content;
@@ -22,15 +15,6 @@ function readBytes(path: string): Buffer | undefined {
 
 export function readText(path: string): string {
   return readBytes(path)?.toString() ?? '';
-}
-
-/** For a folder with a `.git`, which in a submodule or worktree is a file that points elsewhere. */
-export function repositoryAt(top: string): Repository {
-  const dotGit = child(top, '.git');
-  const pointer = /^gitdir: (.+)/.exec(readText(dotGit))?.[1];
-  if (!pointer) return { top, index: `${dotGit}/index`, common: dotGit };
-  const own = resolve(top, pointer);
-  return { top, index: `${own}/index`, common: resolve(own, readText(`${own}/commondir`).trim()) };
 }
 
 /** Tells which files git tracks, reading each index again only when it has changed. */
@@ -49,7 +33,8 @@ export class GitIndexes {
     });
   }
 
-  #pathsOf({ index, common }: Repository): string[] {
+  #pathsOf({ own, common }: Repository): string[] {
+    const index = `${own}/index`;
     const now = Date.now();
     const stats = inspect(index);
     if (!stats) return [];

@@ -1,40 +1,17 @@
 import { dirname } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { type Repository, readText, repositoryAt } from './git.ts';
+import { GENERATED } from '../../machinery/folders.ts';
+import { type Repository, repositoryAt } from '../../machinery/repository.ts';
+import { readText } from './git.ts';
 import { below, child, FOLDS_CASE, inspect } from './paths.ts';
 import { digest } from './store.ts';
 
 /** Dependencies and caches, which are skipped whatever the ignore files say. */
 export const SKIPPED_FOLDERS: ReadonlySet<string> = new Set([
-  'node_modules',
-  'bower_components',
-  '.pnpm-store',
-  '.npm',
+  ...GENERATED,
   '.next',
   '.nuxt',
   '.svelte-kit',
-  '.turbo',
-  '.parcel-cache',
-  '.nyc_output',
-  '__pycache__',
-  '__pypackages__',
-  '.venv',
-  '.tox',
-  '.nox',
-  '.eggs',
-  '.pytest_cache',
-  '.mypy_cache',
-  '.ruff_cache',
-  '.hypothesis',
-  '.ipynb_checkpoints',
-  '.gradle',
-  '.dart_tool',
-  '.terraform',
-  '.stack-work',
-  '.zig-cache',
-  '.hg',
-  '.svn',
-  '.jj',
 ]);
 
 /** A folder that holds one of these is a cache or a Python environment, whatever its name. */

@@ -1,7 +1,7 @@
 import type { Version } from '../../core/ports.ts';
+import type { Repository } from '../../machinery/repository.ts';
 import { WorkspaceError } from './errors.ts';
 import type { Folder, FolderCache } from './folders.ts';
-import type { Repository } from './git.ts';
 import { enter, type Rules } from './ignores.ts';
 import { gitFilesAmong, isCache, type Listing, sortOut } from './listing.ts';
 import { LARGEST_KEPT, MB } from './options.ts';

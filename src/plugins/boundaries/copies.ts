@@ -2,7 +2,7 @@
 
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { inspect, orNothing } from './disk.ts';
+import { inspect, orNothing } from '../../machinery/disk.ts';
 
 const LARGEST_COPY = 2 ** 20;
 

@@ -1,5 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import type { Layout } from '../../api.ts';
+import { bothNames, inspect } from '../../machinery/disk.ts';
 import {
   type Anchored,
   atAnyDepth,
@@ -9,7 +10,6 @@ import {
 } from '../../machinery/globs.ts';
 import { isInside } from '../../machinery/paths.ts';
 import { TRUSTED_PATHS } from '../../machinery/sensitive-paths.ts';
-import { bothNames, inspect } from './disk.ts';
 import { gitControls, namesGitControl } from './git.ts';
 
 /** Why a path may not change. Only `control` yields to an approval. */

@@ -1,10 +1,11 @@
 /** Where git finds the programs that it runs. Read from its files, so it needs no git. */
 
 import { basename, dirname, join, resolve } from 'node:path';
+import { bothNames, entriesOf, inspect, textOf } from '../../machinery/disk.ts';
+import { GENERATED } from '../../machinery/folders.ts';
 import { isInside } from '../../machinery/paths.ts';
+import { repositoryAt } from '../../machinery/repository.ts';
 import { GIT_CONTROL_PATHS } from '../../machinery/sensitive-paths.ts';
-import { bothNames, entriesOf, inspect, readText } from './disk.ts';
-import { CACHES, DEPENDENCIES } from './folders.ts';
 
 /** Nested repositories are looked for in this many folders, the shallowest first. */
 const MOST_FOLDERS = 5000;
@@ -17,7 +18,7 @@ const PLAIN_SETTING =
   /^\s*(\[[^\]]+\]|(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|refstorage|url|fetch|remote|merge|name|email) = .*)?\s*$/i;
 
 export function isPlainConfig(file: string): boolean {
-  const lines = readText(file).split('\n');
+  const lines = textOf(file).split('\n');
   return inspect(file)?.isFile() === true && lines.every((line) => PLAIN_SETTING.test(line));
 }
 
@@ -34,7 +35,7 @@ export function findRepositories(root: string): string[] {
     for (const entry of entriesOf(folder)) {
       const { name } = entry;
       if (name === '.git') tops.add(folder);
-      else if (entry.isDirectory() && !DEPENDENCIES.has(name) && !CACHES.has(name)) {
+      else if (entry.isDirectory() && !GENERATED.has(name)) {
         if (folders.length < MOST_FOLDERS) folders.push(join(folder, name));
       }
     }
@@ -45,9 +46,7 @@ export function findRepositories(root: string): string[] {
 /** Files and folders, which need not exist. */
 export function gitControls(top: string, userHome: string): string[] {
   const dotGit = join(top, '.git');
-  const pointer = /^gitdir: (.+)/.exec(readText(dotGit))?.[1]?.trim();
-  const own = pointer ? resolve(top, pointer) : dotGit;
-  const common = resolve(own, readText(join(own, 'commondir')).trim());
+  const { own, common } = repositoryAt(top);
   const inGit = [...new Set([own, common])].flatMap((folder) =>
     [...GIT_CONTROL_PATHS, 'commondir'].map((name) => join(folder, name)),
   );
@@ -60,7 +59,7 @@ export function gitControls(top: string, userHome: string): string[] {
     join(own, 'config.worktree'),
   ];
   const hookFolders = configs
-    .flatMap((file) => hooksPathsIn(readText(file)))
+    .flatMap((file) => hooksPathsIn(textOf(file)))
     .map((path) =>
       resolve(
         top,
@@ -70,7 +69,7 @@ export function gitControls(top: string, userHome: string): string[] {
     // Husky's folder `_` only calls the scripts beside it.
     .map((folder) => (basename(folder) === '_' ? dirname(folder) : folder))
     .filter((folder) => !isInside(folder, top));
-  return [...(pointer ? [dotGit] : []), ...inGit, ...hookFolders].flatMap(bothNames);
+  return [...(own === dotGit ? [] : [dotGit]), ...inGit, ...hookFolders].flatMap(bothNames);
 }
 
 /** A value runs to a comment or the line's end, and may have quotes and escapes in it. */

@@ -2,8 +2,8 @@
 
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Attempt, allow, ask, deny, type Ruling, type RunContext } from '../../api.ts';
+import { entriesOf, inspect } from '../../machinery/disk.ts';
 import { displayPath, isInside } from '../../machinery/paths.ts';
-import { entriesOf, inspect } from './disk.ts';
 import { type Fence, isControl } from './fence.ts';
 import { LEAVE_IT, OWN_STATE, WHY, writeOnly } from './wording.ts';
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { inspect, readText } from './disk.ts';
+import { inspect, textOf } from '../../machinery/disk.ts';
 import { fromRoot } from './fence.ts';
 
 /** By folder, from the root. */
@@ -55,7 +55,7 @@ export class Ignored {
     if (isCache && folder !== this.#root) return '*';
     const files = [join(folder, '.git', 'info', 'exclude'), join(folder, '.gitignore')];
     return files
-      .map((file) => readText(file).replace(/^\ufeff/, ''))
+      .map((file) => textOf(file).replace(/^\ufeff/, ''))
       .filter(Boolean)
       .join('\n');
   }

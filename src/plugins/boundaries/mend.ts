@@ -1,9 +1,9 @@
 import { chmodSync, constants, copyFileSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Layout, RunChange } from '../../api.ts';
+import { inspect, orNothing } from '../../machinery/disk.ts';
 import { isInside } from '../../machinery/paths.ts';
 import { restoreCopy } from './copies.ts';
-import { inspect, orNothing } from './disk.ts';
 import { fromRoot } from './fence.ts';
 import { type Breach, isInSnapshots, obstaclesTo } from './versions.ts';
 

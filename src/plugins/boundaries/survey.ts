@@ -1,11 +1,11 @@
 /** Finds the files that may not change. It walks only where one could be. */
 
 import { basename, dirname, join } from 'node:path';
+import { entriesOf, inspect } from '../../machinery/disk.ts';
+import { CACHES, DEPENDENCIES, REPOSITORY_FOLDERS } from '../../machinery/folders.ts';
 import type { Anchored } from '../../machinery/globs.ts';
 import { isInside } from '../../machinery/paths.ts';
-import { entriesOf, inspect } from './disk.ts';
 import { type Fence, fromRoot, type Reason } from './fence.ts';
-import { CACHES, DEPENDENCIES, REPOSITORY_FOLDERS } from './folders.ts';
 import type { Ignored } from './ignored.ts';
 
 /** The most that is watched of one folder that is ignored, or holds dependencies. */

@@ -2,8 +2,8 @@
 
 import { dirname, join } from 'node:path';
 import type { ClearedCall } from '../../api.ts';
+import { inspect } from '../../machinery/disk.ts';
 import { isInside } from '../../machinery/paths.ts';
-import { inspect } from './disk.ts';
 import { isControl } from './fence.ts';
 import { isPlainConfig } from './git.ts';
 import type { Breach } from './versions.ts';

@@ -2,9 +2,9 @@
 
 import { basename, dirname } from 'node:path';
 import { codeOf, type Layout, type Workspace } from '../../api.ts';
+import { inspect } from '../../machinery/disk.ts';
 import { isInside } from '../../machinery/paths.ts';
 import { copyOf } from './copies.ts';
-import { inspect } from './disk.ts';
 import { type Fence, fromRoot, type Reason } from './fence.ts';
 
 export interface Guarded {

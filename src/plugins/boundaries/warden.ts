@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Attempt, ClearedCall, Layout, Ruling, RunContext } from '../../api.ts';
+import { inspect } from '../../machinery/disk.ts';
 import { restoreAll } from '../../machinery/restore-all.ts';
-import { inspect } from './disk.ts';
 import { Grounds } from './grounds.ts';
 import { ruleOnWrite } from './guard.ts';
 import type { Options } from './index.ts';

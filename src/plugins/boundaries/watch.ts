@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Layout, Workspace } from '../../api.ts';
-import { readText } from './disk.ts';
+import { textOf } from '../../machinery/disk.ts';
 import { Fence, type Limits } from './fence.ts';
 import { Ignored, type IgnoreTexts } from './ignored.ts';
 import { type Ground, Survey } from './survey.ts';
@@ -69,7 +69,7 @@ export class Watch {
 
   /** The watch that a killed process left, with the limits that held then. */
   static recover(file: string, layout: Layout): Watch | undefined {
-    const text = readText(file);
+    const text = textOf(file);
     if (text === '') return undefined;
     const saved = JSON.parse(text) as Saved;
     if (saved.version !== WATCH_FORMAT)

@@ -1,16 +1,16 @@
 import type { Boundaries } from '../../api.ts';
-import { matches } from './wildcards.ts';
+import { covers, hostRuleOf, isLoopback, socketPathOf } from '../../machinery/hosts.ts';
 
 export interface Openings {
   readonly network: readonly string[];
   readonly services: readonly string[];
 }
 
-const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])(:\d+)?$/;
 const HOST = /^([a-z\d_][a-z\d_.-]*|\[[\da-f:]+\])$/;
 
-export function isLoopback(host: string): boolean {
-  return LOOPBACK.test(host);
+/** Takes a host with or without its port. */
+export function isLocal(address: string): boolean {
+  return isLoopback(hostRuleOf(address)?.host ?? '');
 }
 
 /** The host of a URL. This machine's servers differ by port, so there the port is kept. */
@@ -19,14 +19,14 @@ export function hostOf(address: string): string | undefined {
   const name = url?.hostname.toLowerCase().replace(/\.$/, '');
   if (!url || !name || !HOST.test(name)) return undefined;
   const port = url.port || (url.protocol === 'https:' ? '443' : '80');
-  return isLoopback(name) ? `${name}:${port}` : name;
+  return isLocal(name) ? `${name}:${port}` : name;
 }
 
 /** Those of the hosts and services that the boundaries don't open yet, if there are any. */
 export function beyond(addresses: readonly string[], open: Boundaries): Openings | undefined {
   const entries = [...open.network, ...open.services];
   const closed = [...new Set(addresses)].filter(
-    (address) => !entries.some((entry) => covers(entry, address)),
+    (address) => !entries.some((entry) => opens(entry, address)),
   );
   const network = closed.filter((address) => !isService(address));
   const services = closed.filter(isService);
@@ -39,16 +39,13 @@ export function listed({ network, services }: Openings): string {
 
 /** A port or a socket of this machine. */
 function isService(address: string): boolean {
-  return isLoopback(address) || /^(:?\d+$|unix:|[~.]*\/)/.test(address);
+  return isLocal(address) || socketPathOf(address) !== undefined;
 }
 
-function covers(entry: string, address: string): boolean {
-  if (isService(address)) return isService(entry) && portOf(entry) === portOf(address);
-  const known = entry.toLowerCase().replace(/^[a-z]+:\/\/|\/.*$/g, '');
-  const name = address.replace(/:\d+$/, '');
-  return known === address || matches(known.replace(/:443$/, '').split('*'), name);
-}
-
-function portOf(service: string): string {
-  return service.replace(/^.*:/, '');
+/** As the sandbox will judge it. An address without a port is taken to be for HTTPS. */
+function opens(entry: string, address: string): boolean {
+  const [rule, wanted] = [hostRuleOf(entry), hostRuleOf(address)];
+  if (entry === address) return true;
+  if (rule && wanted) return covers(rule, { host: wanted.host, port: wanted.port ?? 443 });
+  return (socketPathOf(entry) ?? entry) === socketPathOf(address);
 }

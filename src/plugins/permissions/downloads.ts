@@ -1,7 +1,7 @@
 /** The hosts that a part of a command visibly needs. */
 
 import { join } from 'node:path';
-import { hostOf, isLoopback } from './addresses.ts';
+import { hostOf, isLocal } from './addresses.ts';
 import { has, names, programOf, readArguments, table, valuesOf } from './arguments.ts';
 import { isEntry } from './named-paths.ts';
 import type { Policy } from './policy.ts';
@@ -52,7 +52,7 @@ export function remoteHostOf(address: string): string[] {
   const url = address.includes('://') ? address : `http://${address}`;
   const [origin = ''] = /^[^/]*\/\/[^/?#]*/.exec(url) ?? [];
   const host = origin.includes(UNKNOWN) ? undefined : hostOf(origin);
-  return host && !isLoopback(host) && (url === address || host.includes('.')) ? [host] : [];
+  return host && !isLocal(host) && (url === address || host.includes('.')) ? [host] : [];
 }
 
 /** The subcommand and what follows it. */

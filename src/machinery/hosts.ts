@@ -33,7 +33,9 @@ export function normalHost(host: string): string {
 }
 
 export function isLoopback(host: string): boolean {
-  return /^(localhost|(::ffff:)?127(\.\d+){3}|::ffff:7f[\da-f]{2}:.*|::1?|0\.0\.0\.0)$/.test(host);
+  return /^((.+\.)?localhost|(::ffff:)?127(\.\d+){3}|::ffff:7f[\da-f]{2}:.*|::1?|0\.0\.0\.0)$/.test(
+    host,
+  );
 }
 
 /** This machine, or its link-local network, where clouds serve their credentials. */

@@ -2,28 +2,42 @@
 
 import {
   type Dirent,
+  lstatSync,
   readdirSync,
   readFileSync,
   realpathSync,
   type Stats,
   statSync,
 } from 'node:fs';
+import { resolvePath } from './paths.ts';
 
-export function statOf(path: string): Stats | undefined {
+const QUIETLY = { throwIfNoEntry: false } as const;
+
+export function orNothing<T>(work: () => T): T | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return work();
   } catch {
     return undefined;
   }
 }
 
+export function statOf(path: string): Stats | undefined {
+  return orNothing(() => statSync(path, QUIETLY));
+}
+
+/** Never follows a link at the end of the path. */
+export function inspect(path: string): Stats | undefined {
+  return orNothing(() => lstatSync(path, QUIETLY));
+}
+
 /** Undefined where nothing is there. */
 export function realPathOf(path: string): string | undefined {
-  try {
-    return statOf(path) && realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return statOf(path) && orNothing(() => realpathSync.native(path));
+}
+
+/** The path as it is written, and where its links lead. */
+export function bothNames(path: string): string[] {
+  return [...new Set([path, orNothing(() => resolvePath('/', path)) ?? path])];
 }
 
 export function existing(paths: readonly string[]): string[] {
@@ -39,19 +53,11 @@ export function existingIn(folder: string, paths: readonly string[]): string[] {
 
 /** Empty for all but a plain file, since reading a named pipe would hang. */
 export function textOf(path: string): string {
-  try {
-    return statOf(path)?.isFile() ? readFileSync(path, 'utf8') : '';
-  } catch {
-    return '';
-  }
+  return (statOf(path)?.isFile() && orNothing(() => readFileSync(path, 'utf8'))) || '';
 }
 
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return statOf(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-  } catch {
-    return [];
-  }
+  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** For absolute, normal paths. It runs often enough for `path.relative` to show. */

@@ -8,6 +8,8 @@ export const CACHES: ReadonlySet<string> = new Set([
   '.nyc_output',
   '.turbo',
   '.parcel-cache',
+  '.ipynb_checkpoints',
+  '.zig-cache',
 ]);
 
 /** What a package manager fills. */
@@ -23,7 +25,15 @@ export const DEPENDENCIES: ReadonlySet<string> = new Set([
   '.gradle',
   '.dart_tool',
   '.terraform',
+  '.eggs',
+  '.stack-work',
 ]);
 
-/** Snapshots never hold these. */
 export const REPOSITORY_FOLDERS: ReadonlySet<string> = new Set(['.git', '.hg', '.svn', '.jj']);
+
+/** Tools fill and rewrite these, and they are large, so no search leads into them unasked. */
+export const GENERATED: ReadonlySet<string> = new Set([
+  ...CACHES,
+  ...DEPENDENCIES,
+  ...REPOSITORY_FOLDERS,
+]);
