@@ -75,6 +75,10 @@ export interface Command {
    * shows it at the workspace's own path, and `cwd` is then a path in the workspace.
    */
   readonly copy?: string;
+  /** Folders of the workspace, from its root, that a sandbox that mounts shows in `copy` too. */
+  readonly shared?: readonly string[];
+  /** It is evidence, so a sandbox keeps the run's temporary files from it. A `copy` implies this. */
+  readonly isCheck?: boolean;
 }
 
 export interface Ended {
@@ -98,6 +102,8 @@ export interface Sandbox {
   readonly name: string;
   /** Whether it can show a folder at another path. */
   readonly mounts: boolean;
+  /** Whether commands have started since that time, and none of them could change this path. */
+  held(path: string, since: number): boolean;
 }
 
 export interface Shell {

@@ -17,6 +17,9 @@ import { join } from 'node:path';
 /** Milliseconds between two touches. */
 export const BEAT = 50;
 
+/** Milliseconds for which a command may outlast the last beat of its process. */
+export const DYING = 500;
+
 export function pulsesFolder(home: string): string {
   return join(home, 'snapshots', 'pulses');
 }

@@ -4,15 +4,12 @@ import { lstatSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { BlindSpell } from '../core/file-history.ts';
 import type { Change } from '../core/ports.ts';
-import { BEAT, lastBeat } from '../machinery/pulse.ts';
+import { BEAT, DYING, lastBeat } from '../machinery/pulse.ts';
 
 export type Maker = 'run' | 'other' | 'unknown';
 
 /** Milliseconds by which a file's time may lag behind the clock. */
 const TICK = 10;
-
-/** Milliseconds for which a command may outlast the last beat of its process. */
-const DYING = 500;
 
 /** The change's `after` must be what is on the disk now. */
 export function makerFinder(

@@ -267,3 +267,19 @@ describe('the network', () => {
     expect(verdictOf(await auto.bash('npm test', { unsandboxed: true }))).toBe('deny');
   });
 });
+
+test('a question names the form of a git command that is dangerous', async () => {
+  const { bash } = await guardOf();
+  expect((await bash('git stash drop')).reason).toMatch(/^git stash drop can destroy/);
+});
+
+test("a sandbox's layer over ~/.cache needs no approval", async () => {
+  const { bash } = await guardOf({ files: { '../home/.cache/a': '' } });
+  expect(await bash('mkdir -p ~/.cache/foo')).toMatchObject({ decision: 'allow', grant: {} });
+  expect((await bash('mkdir -p ~/.config/foo')).decision).toBe('ask');
+});
+
+test('auto says where scratch files may go', async () => {
+  const { write } = await guardOf({ autonomy: 'auto' });
+  expect(JSON.stringify(await write('/tmp/scratch.py'))).toContain('use /tmp through bash');
+});

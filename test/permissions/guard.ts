@@ -28,7 +28,10 @@ export async function guardOf({
     root,
     setup: { autonomy },
     boundaries: { protect: [], network: [], services: [], env: [], ...boundaries },
-    shell: { name: shell, sandbox: async () => (sandbox ? { name: 'test' } : undefined) },
+    shell: {
+      name: shell,
+      sandbox: async () => (sandbox ? { name: 'test', mounts: true } : undefined),
+    },
   };
 
   const attempt = (tool, kind, target, permission, input = {}) =>

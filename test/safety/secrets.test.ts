@@ -53,7 +53,11 @@ test('commands have a secret only where the contract grants it, and even then it
 
 test('a mask is never written over the value that it hides', async () => {
   const before = `DB_PASSWORD=${IN_FILE}\n`;
-  const script = [write('.env', 'DB_PASSWORD=[secret:DB_PASSWORD]\nPORT=1\n'), 'Done.'];
+  const script = [
+    write('.env', 'DB_PASSWORD=[secret:DB_PASSWORD]\nPORT=1\n'),
+    bash('echo "DB_PASSWORD=[secret:DB_PASSWORD]" > .env'),
+    'Done.',
+  ];
   const { run, read, requests } = await world({ files: { '.env': before }, script });
   await run('Add a port');
   expect([read('.env'), requests[1].last]).toEqual([before, expect.stringContaining('not shown')]);

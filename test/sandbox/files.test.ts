@@ -17,7 +17,7 @@ const outside = (cwd, script) =>
 describe.skipIf(noSandbox)('writing', () => {
   test('works in the workspace, and elsewhere fails with the way to allow it', async () => {
     const { run, say, at, cwd, shell, notices } = box();
-    expect(await shell.sandbox()).toEqual({ name: 'bubblewrap', mounts: true });
+    expect(await shell.sandbox()).toMatchObject({ name: 'bubblewrap', mounts: true });
     expect(await say('echo a > a; cat a; grep CapEff /proc/self/status')).toMatch(
       /^a\nCapEff:\s0+\n$/,
     );

@@ -2,6 +2,7 @@ import { mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Layout } from '../../core/events.ts';
+import { pathsOfCheck } from '../../machinery/check-paths.ts';
 import { existing, isWithin, statOf, textOf } from '../../machinery/disk.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import type { Environment, Launch, Script } from '../shell/options.ts';
@@ -13,7 +14,7 @@ import { childPidIn, Holder, type Programs } from './holder.ts';
 import { View } from './mounts.ts';
 import { type Backend, NoSandbox, type SandboxOptions } from './options.ts';
 import { findTrusted } from './programs.ts';
-import { blankRun, coverSockets, hideSecrets, holdReadOnly } from './restrictions.ts';
+import { blankRun, coverSockets, hideSecrets, holdReadOnly, share } from './restrictions.ts';
 import { makeRunFolder, removeRunFolder } from './run-folder.ts';
 import { Temporary } from './temporary.ts';
 
@@ -60,6 +61,8 @@ class Bubblewrap implements Backend {
   #holder: Holder | undefined;
   #folder = '';
   #count = 0;
+  /** Checks in a row share a /tmp, and after a command of the model's they get a new one. */
+  #checkFolder: string | undefined;
 
   constructor(programs: Programs, layout: Layout, caches: readonly Cache[], gate: Gate) {
     this.#programs = programs;
@@ -123,7 +126,7 @@ class Bubblewrap implements Backend {
       files,
       isTethered: true,
       pid: () => reportedPid(infoFile),
-      finish: (ended) => (ended ? this.#temporary.explain(view, command.script, ended) : ''),
+      finish: (ended) => (ended ? this.#temporary.explain(view, command, ended) : ''),
     };
   }
 
@@ -132,16 +135,26 @@ class Bubblewrap implements Backend {
     if (this.#folder) removeRunFolder(this.#folder);
   }
 
-  #viewFor(holder: Holder, { env }: Launch, { script, copy }: Script, access: Access): View {
+  #viewFor(holder: Holder, { env }: Launch, command: Script, access: Access): View {
+    const { script, copy, shared = [], isCheck } = command;
     const { workspace, cwd, outputs, userHome } = this.#layout;
     const view = new View();
     blankRun(view, env);
-    this.#temporary.mount(view, `${script}\n'${workspace}'\n'${userHome}'`, env, access.hidden);
+    const text = [script, `'${workspace}'`, `'${userHome}'`, ...Object.values(env)].join('\n');
+    const named = isCheck ? pathsOfCheck(script, command.cwd, userHome) : undefined;
+    if (named) {
+      this.#checkFolder ??= `${this.#folder}/checks/${++this.#count}`;
+      this.#temporary.mountForCheck(view, this.#checkFolder, text, named.outputs);
+    } else {
+      this.#checkFolder = undefined;
+      this.#temporary.mount(view, text, access.hidden);
+    }
     for (const path of access.writable) view.write(path);
     if (copy) {
       for (const path of access.writable) view.read(path);
       view.clear(workspace);
       view.write(workspace, copy);
+      for (const folder of shared) share(view, join(workspace, folder), join(copy, folder));
     }
     for (const cache of this.#caches) {
       const layered = holder.layered(cache);
@@ -150,9 +163,14 @@ class Bubblewrap implements Backend {
         .some((path) => isWithin(path, cache.original ?? ''));
       if (layered && cache.original && !isOpened) view.write(cache.original, layered);
     }
+    // The run may have written over a check's own file in a cache's layer.
+    for (const path of existing(named?.inputs ?? [])) {
+      if (!isWithin(workspace, path) && view.sourceOf(path) !== path && statOf(path)?.isFile())
+        view.read(path);
+    }
     holdReadOnly(view, access.readOnly);
     hideSecrets(view, access, (text) => holder.inside(this.#fileWith(holder, text)));
-    view.read(outputs);
+    if (!isCheck) view.read(outputs);
     view.write(substitutesFolder(this.#layout));
     const sockets = this.#gate.sockets().map((path) => resolvePath(cwd, path));
     coverSockets(view, existing(sockets), env);

@@ -6,6 +6,7 @@ import { openBubblewrap } from './bubblewrap.ts';
 import { explainBlocks, explainWithheld } from './explain.ts';
 import { Gate } from './gate.ts';
 import { type Backend, type Limits, NoSandbox, type SandboxOptions } from './options.ts';
+import { Reach } from './reach.ts';
 import { makeRunFolder } from './run-folder.ts';
 
 /** Puts each command in the system's sandbox, and says afterwards what that blocked. */
@@ -14,6 +15,8 @@ export class Confinement {
   readonly #limits: () => Limits;
   readonly #rules: AccessRules;
   readonly #gate: Gate;
+  readonly #reach = new Reach();
+  readonly #told = new Set<string>();
   #backend: Promise<Backend | undefined> | undefined;
 
   constructor(options: SandboxOptions, limits: () => Limits) {
@@ -25,14 +28,16 @@ export class Confinement {
 
   async sandbox(): Promise<Sandbox | undefined> {
     const backend = await this.#opened();
-    return backend && { name: backend.name, mounts: backend.mounts };
+    const held = (path: string, since: number): boolean => this.#reach.held(path, since);
+    return backend && { name: backend.name, mounts: backend.mounts, held };
   }
 
   shellOptions(): ShellOptions {
     const { shell, enabled, layout } = this.#options;
     return {
       ...shell,
-      wrap: (launch, command) => this.#wrap(launch, command),
+      wrap: (launch, command) =>
+        this.#wrap(launch, command.copy ? { ...command, isCheck: true } : command),
       // In Waymark's home, no command can write into the output of another.
       ...(enabled &&
         process.platform === 'linux' && { pipesFolder: () => makeRunFolder(layout.home) }),
@@ -48,9 +53,10 @@ export class Confinement {
     const withheld = (ended?: Outcome): string =>
       ended ? explainWithheld(command.script, ended, this.#options.shell, launch.env) : '';
     const backend = command.grant?.unconfined ? undefined : await this.#opened();
-    if (!backend) return { ...launch, finish: withheld };
+    const access = backend && this.#rules.under(this.#limits());
+    this.#reach.note(access);
+    if (!backend || !access) return { ...launch, finish: withheld };
 
-    const access = this.#rules.under(this.#limits());
     const pass = this.#gate.admit(command.grant);
     try {
       const wrapped = await backend.wrap(launch, command, access);
@@ -59,12 +65,22 @@ export class Confinement {
         const remarks = wrapped.finish?.(ended) ?? '';
         if (!ended) return '';
         const scene = { ...ended, ...command, refused, access, gate: this.#gate };
-        return explainBlocks(scene) + remarks + withheld(ended);
+        const blocks = explainBlocks(scene);
+        if (command.isCheck && ended.exitCode !== 0) this.#tellUser(blocks);
+        return blocks.map((block) => `[Sandbox: ${block}]\n`).join('') + remarks + withheld(ended);
       };
       return { ...wrapped, finish };
     } catch (error) {
       pass.end();
       throw error;
+    }
+  }
+
+  /** The model can't get a check past the sandbox, so the user hears at once, and once. */
+  #tellUser(blocks: readonly string[]): void {
+    for (const block of blocks.filter((one) => !this.#told.has(one))) {
+      this.#told.add(block);
+      this.#options.notice(`A check failed in the sandbox: ${block}`);
     }
   }
 

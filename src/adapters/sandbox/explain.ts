@@ -3,12 +3,13 @@
 import { isWithin, statOf, textOf } from '../../machinery/disk.ts';
 import { type Address, isLoopback, nameOf } from '../../machinery/hosts.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
-import type { Environment, Outcome, ShellOptions } from '../shell/options.ts';
+import type { Environment, Outcome, Script, ShellOptions } from '../shell/options.ts';
 import type { Access } from './access.ts';
 import type { Gate } from './gate.ts';
 
 const READ_ONLY = /read-only file ?system|EROFS/i;
 const BUSY = /resource busy|EBUSY/i;
+const GIT_CONFIG = /could not write config file/;
 const NOT_PERMITTED = /operation not permitted|EPERM/i;
 const UNREADABLE = /permission denied|not permitted|no such file|EACCES|ENOENT/i;
 const NO_ROUTE =
@@ -17,17 +18,21 @@ const NO_CONNECTION =
   /refused|(n[o']t|failed to|unable to) connect|connection.{0,200} failed|connect ENOENT|dial unix/i;
 const SOCKET_PATH = /\/[\w./@-]+/g;
 
-export interface Scene extends Outcome {
-  readonly script: string;
-  readonly cwd: string;
+export interface Scene extends Outcome, Script {
   readonly refused: readonly Address[];
   readonly access: Access;
   readonly gate: Gate;
 }
 
-export function explainBlocks(scene: Scene): string {
-  const remarks = [hosts(scene), services(scene), writing(scene), reading(scene)];
-  return remarks.map((remark) => (remark ? `[Sandbox: ${remark}]\n` : '')).join('');
+export function explainBlocks(scene: Scene): string[] {
+  return [hosts, services, writing, foreignWorkspace, reading].flatMap((one) => one(scene) ?? []);
+}
+
+/** The model can ask for a command, but not for a check. */
+function waysOut({ isCheck }: Scene, asking: string, allowing: string): string {
+  return isCheck
+    ? `Only the user can allow it for a check, with ${allowing}.`
+    : `Ask with bash's ${asking}. The user can allow it with ${allowing}.`;
 }
 
 /** Only of a variable that the script uses, or that a failure names. */
@@ -45,17 +50,19 @@ export function explainWithheld(
   return `[Withheld as secret: ${names.join(', ')}. The user can grant that in boundaries.env.]\n`;
 }
 
-function hosts({ refused, exitCode, output }: Scene): string | undefined {
-  const names = refused.filter(({ host }) => !isLoopback(host)).map(nameOf);
-  if (names.length > 0) return blocked([...new Set(names)], '--network', 'network');
-  if (exitCode === 0 || !NO_ROUTE.test(output)) return undefined;
-  return "only allowed hosts can be reached, and only through $HTTPS_PROXY. Ask with bash's `network`, or `unsandboxed` if the program takes no proxy. The user can allow one with --network HOST or boundaries.network.";
+function hosts(scene: Scene): string | undefined {
+  const names = scene.refused.filter(({ host }) => !isLoopback(host)).map(nameOf);
+  if (names.length > 0) return blocked(scene, [...new Set(names)], '--network', 'network');
+  if (scene.exitCode === 0 || !NO_ROUTE.test(scene.output)) return undefined;
+  const asking = '`network`, or `unsandboxed` if the program takes no proxy';
+  const ways = waysOut(scene, asking, '--network HOST or boundaries.network');
+  return `only allowed hosts can be reached, and only through $HTTPS_PROXY. ${ways}`;
 }
 
 function services(scene: Scene): string | undefined {
   const refused = scene.refused.filter(({ host }) => isLoopback(host)).map(nameOf);
   const names = [...new Set([...refused, ...missedServices(scene)])];
-  return names.length > 0 ? blocked(names, '--service', 'services') : undefined;
+  return names.length > 0 ? blocked(scene, names, '--service', 'services') : undefined;
 }
 
 /** The gate never hears of these, so they are told by a complaint that names what exists outside. */
@@ -75,8 +82,9 @@ function missedServices({ script, output, exitCode, cwd, gate }: Scene): string[
     .map((port) => `localhost:${port}`);
 }
 
-function blocked(names: readonly string[], flag: string, key: string): string {
-  return `blocked ${names.join(', ')}. Ask with bash's \`network\`. The user can allow it with ${flag} ${names[0]} or boundaries.${key}.`;
+function blocked(scene: Scene, names: readonly string[], flag: string, key: string): string {
+  const ways = waysOut(scene, '`network`', `${flag} ${names[0]} or boundaries.${key}`);
+  return `blocked ${names.join(', ')}. ${ways}`;
 }
 
 /** The machine's own TCP ports, as in proc_net(5). */
@@ -86,9 +94,12 @@ function listeningPorts(): number[] {
   return [...new Set(rows.map(([, port = '']) => Number.parseInt(port, 16)))];
 }
 
-function writing({ output, cwd, access }: Scene): string | undefined {
+function writing(scene: Scene): string | undefined {
+  const { output, cwd, access } = scene;
   const isRefusal = (line: string): boolean =>
-    READ_ONLY.test(line) || (process.platform === 'darwin' && NOT_PERMITTED.test(line));
+    READ_ONLY.test(line) ||
+    GIT_CONFIG.test(line) ||
+    (process.platform === 'darwin' && NOT_PERMITTED.test(line));
   const lines = output.split('\n').filter((line) => isRefusal(line) || BUSY.test(line));
   if (lines.length === 0) return undefined;
   const held = access.readOnly
@@ -96,9 +107,21 @@ function writing({ output, cwd, access }: Scene): string | undefined {
     .find((path) =>
       lines.some((line) => line.includes(path) || line.includes(`'${path.split('/')[0]}'`)),
     );
+  if (held && /\.git\/(.+\/)?config$/.test(held)) {
+    const ways = waysOut(scene, '`unsandboxed`', '--no-sandbox');
+    return `${held} is read-only, so git can't note a branch's settings. The rest may have worked: see \`git status\`. A branch made with --no-track needs none. ${ways}`;
+  }
   if (held) return `${held} is protected: commands can't change, move or remove it.`;
   if (!lines.some(isRefusal)) return undefined;
-  return "commands can write only to the workspace and $TMPDIR, and not to protected files. Ask with bash's `unsandboxed`. The user can open a folder with boundaries.write.";
+  const ways = waysOut(scene, '`unsandboxed`', 'the folder in boundaries.write');
+  return `commands can write only to the workspace and $TMPDIR, and not to protected files. ${ways}`;
+}
+
+function foreignWorkspace(scene: Scene): string | undefined {
+  if (process.getuid?.() !== 0 || !/permission denied|EACCES/i.test(scene.output)) return undefined;
+  if (!statOf(scene.access.layout.workspace)?.uid) return undefined;
+  const ways = waysOut(scene, '`unsandboxed`', '--no-sandbox, or by running Waymark as the owner');
+  return `the workspace belongs to another user, and root has no special rights in here. ${ways}`;
 }
 
 function reading({ script, output, exitCode, cwd, access }: Scene): string | undefined {

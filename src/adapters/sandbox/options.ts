@@ -17,7 +17,7 @@ export interface SandboxOptions {
 export type Limits = Pick<Boundaries, 'write' | 'protect' | 'network' | 'services'>;
 
 /** One system's way to confine commands. */
-export interface Backend extends Sandbox {
+export interface Backend extends Omit<Sandbox, 'held'> {
   wrap(launch: Launch, command: Script, access: Access): Promise<Launch>;
   close(): Promise<void>;
 }

@@ -35,9 +35,10 @@ export class Seatbelt implements Backend {
     this.#gate = gate;
   }
 
-  async wrap(launch: Launch, { copy }: Script, access: Access): Promise<Launch> {
+  async wrap(launch: Launch, { copy, isCheck }: Script, access: Access): Promise<Launch> {
     const { layout } = access;
-    const [temporary, substitutes] = [join(layout.outputs, 'tmp'), substitutesFolder(layout)];
+    const temporary = join(layout.outputs, isCheck ? 'check-tmp' : 'tmp');
+    const substitutes = substitutesFolder(layout);
     for (const folder of [temporary, substitutes])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     const writable = [...(copy ? [copy] : access.writable), temporary, substitutes];
@@ -57,7 +58,10 @@ export class Seatbelt implements Backend {
       readConfig: {
         denyOnly: [],
         literalDenyOnly: [...secret, layout.home],
-        literalAllowWithinDeny: [layout.outputs, ...writable.filter(isInHome)],
+        literalAllowWithinDeny: [
+          ...(isCheck ? [] : [layout.outputs]),
+          ...writable.filter(isInHome),
+        ],
       },
       writeConfig: {
         allowOnly: DEVICES,

@@ -1,9 +1,8 @@
 /** Which changes to guarded files may stay. That depends on who could have made them. */
 
 import { dirname, join } from 'node:path';
-import type { ClearedCall } from '../../api.ts';
+import type { ClearedCall, Sandbox } from '../../api.ts';
 import { inspect } from '../../machinery/disk.ts';
-import { isInside } from '../../machinery/paths.ts';
 import { isControl } from './fence.ts';
 import { isPlainConfig } from './git.ts';
 import type { Breach } from './versions.ts';
@@ -15,7 +14,7 @@ export interface Judged {
 }
 
 interface Circumstances {
-  readonly isConfined: boolean;
+  readonly sandbox: Sandbox | undefined;
   readonly filesOfChecks: ReadonlySet<string>;
 }
 
@@ -30,17 +29,14 @@ export function isCheck(suspect: Suspect): boolean {
 
 export function judge(
   breaches: readonly Breach[],
-  { suspect, ground }: Watch,
-  { isConfined, filesOfChecks }: Circumstances,
+  { suspect, ground, since, diedAt }: Watch,
+  { sandbox, filesOfChecks }: Circumstances,
 ): Judged {
   const root = ground.fence.layout.workspace;
   function mayStay(breach: Breach): boolean {
     const { path, reason, before } = breach;
-    if (reason === 'control') {
-      // Other worktrees share git's config, and other runs share Waymark's.
-      const isOutOfReach = isConfined && before !== undefined && !isInside(root, path);
-      return suspect === 'approved' || isOutOfReach || isRepositoryMadeOrRemoved(breach);
-    }
+    if (sandbox?.held(path, since) || cameAfter(diedAt, breach)) return true;
+    if (reason === 'control') return suspect === 'approved' || isRepositoryMadeOrRemoved(breach);
     if (!isCheck(suspect)) return false;
     if (isControl(path, ground.controls, root)) return false;
     return filesOfChecks.has(path) || (before === undefined && suspect === 'check');
@@ -49,6 +45,16 @@ export function judge(
     mayStay(breach) ? 'allowed' : 'forbidden',
   );
   return { allowed, forbidden };
+}
+
+/** Only its folder's time tells of a removal, and that is too little to let a protected file go. */
+function cameAfter(time: number, { path, reason, after }: Breach): boolean {
+  const isBarred = reason === 'protected' || reason === 'denied';
+  return !(isBarred && after === undefined) && changedAt(path) > time;
+}
+
+function changedAt(path: string): number {
+  return inspect(path)?.ctimeMs ?? (path === dirname(path) ? 0 : changedAt(dirname(path)));
 }
 
 /** `git init` writes a config, and a repository that is gone has no hooks left to run. */

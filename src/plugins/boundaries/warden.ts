@@ -123,8 +123,8 @@ export class Warden {
   async #judge(watch: Watch): Promise<Judged> {
     const { workspace, shell } = this.#run;
     const breaches = await watch.breaches(workspace);
-    const isConfined = breaches.length > 0 && (await shell.sandbox()) !== undefined;
-    return judge(breaches, watch, { isConfined, filesOfChecks: this.#ledger.filesOfChecks() });
+    const sandbox = breaches.length > 0 ? await shell.sandbox() : undefined;
+    return judge(breaches, watch, { sandbox, filesOfChecks: this.#ledger.filesOfChecks() });
   }
 
   /** Returns what couldn't be put back. */

@@ -1,7 +1,8 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Layout, Workspace } from '../../api.ts';
-import { textOf } from '../../machinery/disk.ts';
+import { inspect, textOf } from '../../machinery/disk.ts';
+import { DYING, lastBeat } from '../../machinery/pulse.ts';
 import { Fence, type Limits } from './fence.ts';
 import { Ignored, type IgnoreTexts } from './ignored.ts';
 import { type Ground, Survey } from './survey.ts';
@@ -40,6 +41,10 @@ export class Watch {
   readonly unwatched: string[];
   readonly #tooLarge: readonly string[];
   suspect: Suspect = 'command';
+  /** When it began. No command of this process belongs to a watch that another left. */
+  since = Date.now();
+  /** When the process that left it was dead for certain, and its commands too. */
+  diedAt = Number.POSITIVE_INFINITY;
 
   private constructor(ground: Ground, versions: Versions, tooLarge: readonly string[]) {
     this.ground = ground;
@@ -81,6 +86,9 @@ export class Watch {
     };
     const watch = new Watch(ground, new Map(saved.versions), saved.tooLarge);
     watch.suspect = saved.suspect;
+    watch.since = Number.POSITIVE_INFINITY;
+    const beat = lastBeat(layout.home, layout.workspace, inspect(file)?.mtimeMs ?? 0);
+    if (beat !== undefined) watch.diedAt = beat + DYING;
     return watch;
   }
 

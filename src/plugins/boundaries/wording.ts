@@ -6,7 +6,7 @@ export const WHY: Record<Reason, string> = {
   protected: 'is protected by the contract',
   denied: 'may not be written, by a deny rule',
   unlisted: 'is outside what the contract lets you write',
-  control: "can make Waymark or git run programs, so it changes only with the user's approval",
+  control: "decides what Waymark or git runs, so it changes only with the user's approval",
 };
 
 export const LEAVE_IT =

@@ -28,6 +28,7 @@ export async function checkRun(
   const { exitCode, timedOut, output, file } = await run.shell.run({
     script: subject,
     cwd,
+    isCheck: true,
     timeout,
     signal: run.signal,
     onOutput: (text) => run.show({ type: 'output', text }),

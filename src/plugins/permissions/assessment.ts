@@ -3,7 +3,7 @@
 import { has, programOf, readArguments } from './arguments.ts';
 import { addressesOf, type Concern, concernsOf, type Surroundings } from './concerns.ts';
 import { DOWNLOADERS, verbsOf } from './downloads.ts';
-import { definesAlias, readGit } from './git.ts';
+import { definesAlias, type GitCommand, readGit } from './git.ts';
 import { type NamedPath, pathsOf } from './named-paths.ts';
 import { isBelow } from './places.ts';
 import type { RuleList } from './policy.ts';
@@ -30,6 +30,7 @@ export interface Assessed {
   readonly deny: Match;
   readonly ask: Match;
   readonly allowed: boolean;
+  readonly git?: GitCommand;
 }
 
 export interface Assessment {
@@ -100,6 +101,7 @@ function assessPart(part: Part, { globs }: Script, around: Surroundings): Assess
     concerns: concernsOf(part, paths, around),
     addresses: addressesOf(part, around),
     secret,
+    git: program === 'git' ? readGit(part) : undefined,
     deny: matchOf(rulebook.deny, forms, paths, globs),
     ask: matchOf(rulebook.ask, forms, paths, globs),
     allowed: part.spellings.some((text) => rulebook.allow.forCommand('bash', text)),

@@ -14,6 +14,8 @@ import {
   UNSANDBOXED,
   unsettled,
 } from './coverage.ts';
+import { isEntry } from './named-paths.ts';
+import { isBelow } from './places.ts';
 import { askedBy, deniedBy, outOfBounds, type Policy, STEP_BY_STEP, unreadable } from './policy.ts';
 import { literally } from './wildcards.ts';
 
@@ -32,7 +34,10 @@ export async function ruleOnCommand(
   policy: Policy,
 ): Promise<Ruling> {
   const line = attempt.target.trim();
-  const around = { ...policy, isOpened: await openedPlaces(run) };
+  const sandbox = await run.shell.sandbox();
+  const isListed = await openedPlaces(run);
+  const isLayered = (path: string): boolean => sandbox?.mounts === true && isInCache(path, policy);
+  const around = { ...policy, isOpened: (path: string) => isListed(path) || isLayered(path) };
   const assessment =
     run.shell.name === 'powershell' ? assessPowerShell(line, around) : assess(line, around);
 
@@ -45,11 +50,18 @@ export async function ruleOnCommand(
   const secret = firstOf(assessment.parts, (part) => part.secret);
   if (secret) return unreadable(secret.path, secret.holds);
 
-  const sandboxed = (await run.shell.sandbox()) !== undefined;
-  const command = { ...assessment, attempt, line, run, policy, sandboxed };
+  const command = { ...assessment, attempt, line, run, policy, sandboxed: sandbox !== undefined };
   const keepingIn = leavesSandbox(command) && denials.forCommand(UNSANDBOXED, line);
   if (keepingIn) return deniedBy(keepingIn);
-  return run.setup.autonomy === 'auto' ? unattended(command) : attended(command);
+  const ruling = run.setup.autonomy === 'auto' ? unattended(command) : attended(command);
+  if (ruling.decision === 'deny' || !command.parts.some(({ git }) => git)) return ruling;
+  return (await (await import('./git-files.ts')).refuseHeldFiles(command)) ?? ruling;
+}
+
+/** The sandbox lays a folder of its own over the user's cache, where there is one. */
+function isInCache(path: string, { env, layout }: Policy): boolean {
+  const cache = env.XDG_CACHE_HOME || `${layout.userHome}/.cache`;
+  return isBelow(cache, path) && isEntry(cache);
 }
 
 /** `step` and `guarded`. */

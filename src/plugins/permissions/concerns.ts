@@ -93,7 +93,7 @@ function ofGit(part: Part, around: Surroundings): Concern[] {
   }
   if (isScratchWork) return [];
   const does = destroys(git);
-  const danger = does ? [{ reason: `git ${verb} ${does}.` }] : [];
+  const danger = does ? [{ reason: does }] : [];
   if (isOurs || around.isOpened(folder) || verb === 'clone') return danger;
   const reason = `git ${verb} works in ${folder}, outside the workspace.`;
   return [...danger, { ...leaves(reason), settledBy: 'the whole line' }];

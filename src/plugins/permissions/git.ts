@@ -9,6 +9,8 @@ import { isKnown } from './wildcards.ts';
 export interface GitCommand {
   readonly verb: string;
   readonly args: Arguments;
+  /** What follows `--`. These are among the operands too. */
+  readonly paths: readonly string[] | undefined;
   readonly cwd: string;
   /** What `-c` sets. */
   readonly settings: readonly string[];
@@ -16,7 +18,13 @@ export interface GitCommand {
   readonly configured: boolean;
 }
 
-const VALUED = '-m --message -F --file -b --branch --depth -o --origin --reference';
+const VALUED = table({
+  'commit clone tag merge stash fetch':
+    '-m --message -F --file -b --branch --depth -o --origin --reference',
+  'checkout switch': '-b -B -c -C --create --orphan',
+  restore: '-s --source',
+  'cherry-pick revert': '-m --mainline -X',
+});
 
 const READS = new Set(
   names(`status diff log show blame grep shortlog describe rev-parse rev-list ls-files ls-tree
@@ -60,7 +68,8 @@ export function readGit({ words, cwd }: Part): GitCommand {
   const [verb = '', ...rest] = global.operands;
   return {
     verb,
-    args: readArguments(rest, /^(commit|clone|tag|merge|stash|fetch)$/.test(verb) ? VALUED : ''),
+    args: readArguments(rest, VALUED.get(verb)),
+    paths: rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : undefined,
     cwd: valuesOf(global, '-C').reduce(folderAt, cwd),
     settings: valuesOf(global, '-c --config-env'),
     configured: global.options.some(([name]) => !/^(-C|-P|--no-.*)$/.test(name)),
@@ -80,11 +89,13 @@ export function onlyReads(git: GitCommand): boolean {
   return lists && !has(args, NOT_ONLY_READING);
 }
 
-/** What it destroys, if anything. */
+/** A sentence on what it destroys, if anything. */
 export function destroys({ verb, args }: GitCommand): string | undefined {
   const [when, does] = DESTRUCTIVE.get(verb) ?? [];
   const isTrial = (verb === 'clean' || verb === 'prune') && has(args, '-n --dry-run');
-  return isGiven(args, when) && !isTrial ? does : undefined;
+  if (!isGiven(args, when) || isTrial) return undefined;
+  const form = names(when).find((one) => one !== '*' && isGiven(args, one));
+  return `git ${form ? `${verb} ${form}` : verb} ${does}.`;
 }
 
 export function configures({ verb, args }: GitCommand): boolean {

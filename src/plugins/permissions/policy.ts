@@ -54,5 +54,5 @@ export const unreadable = (path: string, what: string): Ruling =>
 export const outOfBounds = (reason: string): Ruling =>
   deny(
     `${reason} Autonomy is auto, which refuses what leaves the boundaries.`,
-    'Stay within the workspace and the allowed hosts, and say in your answer what is left for the user.',
+    'Stay within the workspace and the allowed hosts. For scratch files, use /tmp through bash. Say in your answer what is left for the user.',
   );

@@ -8,13 +8,13 @@ export const keepSecrets =
   (names: () => readonly string[]): Plugin =>
   (host) => {
     host.guard(({ kind, input }) => {
-      const written = kind === 'write' ? JSON.stringify(input) : '';
+      const written = kind === 'write' || kind === 'exec' ? JSON.stringify(input) : '';
       const name =
         written.includes('[secret:') && names().find((one) => written.includes(`[secret:${one}]`));
       if (!name) return allow();
       return deny(
         `[secret:${name}] stands for a value that you are not shown. Writing it would replace the real one.`,
-        'Use edit on other lines, and leave the lines with a secret as they are.',
+        'Leave the lines with a secret as they are, and use edit on the others. No command gets the value for it.',
       );
     });
   };
