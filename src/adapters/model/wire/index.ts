@@ -1,3 +1,5 @@
+import { messageOf } from '../../../core/errors.ts';
+import type { Message, Prompt } from '../../../core/messages.ts';
 import type { Model } from '../../../core/ports.ts';
 import type { Endpoint } from './endpoint.ts';
 import { exchange } from './exchange.ts';
@@ -14,17 +16,44 @@ const FORMATS: Record<Endpoint['format'], () => Promise<{ format: Format }>> = {
   gemini: () => import('./gemini.ts'),
 };
 
-/** A model that asks once and never retries. Nothing is opened until it is asked. */
+/** How the chat templates of Gemma and Mistral refuse a user's turn that follows no reply. */
+const ROLES_OUT_OF_TURN = /roles must alternate|role 'user' after role 'tool'/i;
+
+/** Given any word here, a small model repeats it as its next answer. */
+const SILENCE: Message = { role: 'assistant', model: '', parts: [{ type: 'text', text: '…' }] };
+
+/** A model that never sends the same request twice. Nothing is opened until it is asked. */
 export function connect(endpoint: Endpoint): Model {
   const connection = new Connection();
   const history = new History(endpoint);
+  let mustAlternate = false;
   return {
     async ask(prompt, asking) {
       const { format } = await FORMATS[endpoint.format]();
-      return exchange({ endpoint, format, connection, history }, prompt, asking);
+      const line = { endpoint, format, connection, history };
+      try {
+        return await exchange(line, mustAlternate ? alternating(prompt) : prompt, asking);
+      } catch (error) {
+        if (mustAlternate || !ROLES_OUT_OF_TURN.test(messageOf(error))) throw error;
+        mustAlternate = true;
+        return exchange(line, alternating(prompt), asking);
+      }
     },
     async close() {
       connection.close();
     },
   };
+}
+
+/**
+ * Joining the two turns would rewrite one that was sent. A reply between them only appends, since
+ * a server that needs it has accepted no request with such a pair.
+ */
+function alternating(prompt: Prompt): Prompt {
+  const messages = prompt.messages.flatMap((message, at) => {
+    const before = prompt.messages[at - 1];
+    const isOutOfTurn = message.role === 'user' && before && before.role !== 'assistant';
+    return isOutOfTurn ? [SILENCE, message] : [message];
+  });
+  return { ...prompt, messages };
 }
