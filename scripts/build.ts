@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { build } from 'rolldown';
+import { build, type Plugin } from 'rolldown';
 import { writePrices } from './prices.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
@@ -31,6 +31,15 @@ const groups = Object.entries(CHUNKS).map(([name, modules]) => ({
   test: (id: string) => modules.some((module) => resolve(id) === join(ROOT, 'src', module)),
 }));
 
+/** `import text from './file?raw'` gives the file's text, as it does in the tests. */
+const rawText: Plugin = {
+  name: 'raw-text',
+  load(id) {
+    if (!id.endsWith('?raw')) return null;
+    return { code: readFileSync(id.slice(0, -'?raw'.length), 'utf8'), moduleType: 'text' };
+  },
+};
+
 async function bundle(): Promise<string[]> {
   const { output } = await build({
     cwd: ROOT,
@@ -41,6 +50,7 @@ async function bundle(): Promise<string[]> {
       child: 'src/hosts/library/child.ts',
     },
     platform: 'node',
+    plugins: [rawText],
     external: [/^@vscode\/ripgrep/],
     resolve: { mainFields: ['module', 'main'] },
     output: {
