@@ -7,6 +7,7 @@ import { LONG_RUN_ROW } from './long-run.ts';
 import { MEMORY_ROWS } from './memory.ts';
 import { HEADING, lineFor, type Outcome, outcomeOf } from './report.ts';
 import { SIZE_ROW } from './size.ts';
+import { SKILL_ROWS } from './skills.ts';
 import { START_ROWS, TOKEN_ROWS } from './start.ts';
 import { STEP_ROWS } from './steps.ts';
 
@@ -16,6 +17,9 @@ const ROWS = [
   LONG_RUN_ROW,
   ...MEMORY_ROWS,
   ...TOKEN_ROWS,
+  ...MEMORY_ROWS,
+  ...TOKEN_ROWS,
+  ...SKILL_ROWS,
   SIZE_ROW,
   ...LARGE_ROWS,
 ];
