@@ -28,7 +28,6 @@ export interface Hit extends Passage {
 const FORMAT = 1;
 
 const TABLES = `
-  PRAGMA synchronous = OFF;
   PRAGMA secure_delete = ON;
   CREATE TABLE IF NOT EXISTS sources (id TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, source TEXT, title TEXT, text TEXT);
@@ -43,7 +42,9 @@ const BEST = `
     ORDER BY score DESC LIMIT ?
   ) JOIN passages USING (id) ORDER BY score DESC, source`;
 
-const MOST_TERMS = 64;
+const SQLITE_BUSY = 5;
+
+const MOST_TERMS = 128;
 const LONGEST_QUERY = 4000;
 
 /** Thai, Lao, Burmese, Khmer, kana and Han. As ranges, since Unicode's classes are slow to load. */
@@ -60,6 +61,8 @@ const STOP_WORDS = new Set(
    的 了 是 在 和 我 你 请 吗 呢 把 帮 这 那 一个 一下 什么 怎么`.split(/\s+/),
 );
 
+type Splitter = (stretch: string) => string[];
+
 let segmenter: Intl.Segmenter | undefined;
 
 export class SearchIndex {
@@ -71,7 +74,7 @@ export class SearchIndex {
 
   /**
    * An index of just these sources. With `stem`, it is kept in a file of that name, and only what
-   * changed is indexed again. A file that can't be used is dropped, and memory serves this once.
+   * changed is indexed again. Where the file is damaged or busy, memory serves this once.
    */
   static of(sources: readonly Source[], stem?: string): SearchIndex {
     if (stem === undefined) return new SearchIndex(':memory:').#holding(sources);
@@ -79,15 +82,18 @@ export class SearchIndex {
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       return new SearchIndex(path).#holding(sources);
-    } catch {
-      discard(path);
+    } catch (error) {
+      if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) discard(path);
       return SearchIndex.of(sources);
     }
   }
 
-  /** The passages with any of the query's words, best first. A query is never search syntax. */
-  search(query: string, limit: number): Hit[] {
-    const terms = termsOf(query).map((term) => `"${term}"`);
+  /**
+   * The passages with any of the query's words, best first. A query is never search syntax.
+   * `hasty` spares the 20 ms that a segmenter takes to load, and ranks Chinese a little worse.
+   */
+  search(query: string, limit: number, how?: 'hasty'): Hit[] {
+    const terms = termsOf(query, how ? candidatesIn : wordsIn).map((term) => `"${term}"`);
     if (terms.length === 0) return [];
     return this.#database.prepare(BEST).all(terms.join(' OR '), limit) as unknown as Hit[];
   }
@@ -139,20 +145,29 @@ export class SearchIndex {
   }
 }
 
-function termsOf(query: string): string[] {
-  const pieces = spaced(query.slice(0, LONGEST_QUERY)).toLowerCase().split(BETWEEN_WORDS);
+function termsOf(query: string, split: Splitter): string[] {
+  const pieces = spaced(query.slice(0, LONGEST_QUERY), split).toLowerCase().split(BETWEEN_WORDS);
   const words = [...new Set(pieces)].filter(Boolean);
   const telling = words.filter((word) => !STOP_WORDS.has(word));
   return (telling.length > 0 ? telling : words).slice(0, MOST_TERMS);
 }
 
 /** Puts spaces between the words. Full-width letters become plain ones. */
-function spaced(text: string): string {
-  return text.normalize('NFKC').replace(UNSPACED, (stretch) => {
-    segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' });
-    const words = Array.from(segmenter.segment(stretch), ({ segment }) => segment);
-    return ` ${words.join(' ')} `;
-  });
+function spaced(text: string, split: Splitter = wordsIn): string {
+  return text.normalize('NFKC').replace(UNSPACED, (stretch) => ` ${split(stretch).join(' ')} `);
+}
+
+function wordsIn(stretch: string): string[] {
+  segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' });
+  return Array.from(segmenter.segment(stretch), ({ segment }) => segment);
+}
+
+/** Every two, three or four letters in a row. What is no word matches nothing. */
+function candidatesIn(stretch: string): string[] {
+  const letters = Array.from(stretch);
+  return letters
+    .slice(0, -1)
+    .flatMap((_, start) => [2, 3, 4].map((size) => letters.slice(start, start + size).join('')));
 }
 
 function discard(path: string): void {

@@ -13,6 +13,7 @@ test.each([
   ],
   ['Fix it.', '/fix 登录', 'Fix it.\n\nARGUMENTS: 登录\n<'],
   ['Follow @notes.txt. Use @types/node', '/fix', '<material path="notes.txt">\nNOTES'],
+  ['按照@notes.txt的要求', '/fix', '<material path="notes.txt">\nNOTES'],
   ['Review @$0', '/fix notes.txt', '<material path="notes.txt">\nNOTES'],
 ])('%j is filled in for %j', async (text, words, expected) => {
   const files = { ...command('git/fix', text), 'notes.txt': 'NOTES' };

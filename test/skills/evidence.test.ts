@@ -123,6 +123,11 @@ test("a linked skill's schema applies, and can't be rewritten", async () => {
 
 test.each([
   ['rewrote', SUM, bash(`echo 'exit 0' > ${CHECK}`)],
+  [
+    'moved into place',
+    skill('sum', { front: 'evidence: [{run: "true"}]', shelf: 'old' }),
+    bash('mv old .agents'),
+  ],
   ['wrote', {}, write('.agents/skills/sum/SKILL.md', '---\nevidence: [{run: "true"}]\n---\nAdd.')],
 ])('a skill that the run %s loads without its evidence', async (_what, files, change) => {
   const { run, requests } = await world({ files, script: [change, useSkill('sum'), 'Done.'] });

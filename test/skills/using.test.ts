@@ -54,13 +54,15 @@ test('past the budget, skills are found by a hint, a query or a wrong name', asy
   const files = {
     ...many(300),
     ...skill('zz-minutes', { description: '整理会议纪要并导出Excel表格' }),
+    ...skill('zz-expenses', { description: '填写差旅报销单' }),
     ...skill('zz-refunds', { description: 'Handles refunded orders.' }),
   };
   const script = [call('skill', { query: '导出纪要' }), useSkill('zz-minuets'), 'Done.'];
   const { run, requests } = await world({ files, script });
-  await run('Refund this order');
+  await run('Refund this order, 写好报销单');
 
   expect(requests[0].last).toContain('- zz-refunds: Handles');
+  expect(requests[0].last).toContain('- zz-expenses: 填写');
   expect(requests[0].raw).not.toContain('zz-minutes');
   expect(requests[1].last).toBe('The nearest skills:\n- zz-minutes: 整理会议纪要并导出Excel表格');
   expect(requests[2].last).toMatch(/not_found.*- zz-minutes/s);
@@ -142,4 +144,22 @@ test('a skill that links to a file which may not be read shows nothing of it', a
 
   expect(requests[1].last).toContain('may not read');
   expect(requests[1].raw).not.toContain('PRIVATE');
+});
+
+test('an active skill is carried word for word through compaction', async () => {
+  const files = {
+    ...skill('lore', { body: '每晚 500 元以内' }),
+    'a.txt': 'some words here\n'.repeat(300),
+  };
+  const isSummary = ({ headers }) => headers['x-waymark-purpose'] === 'compaction';
+  const script = (request, index) => {
+    if (isSummary(request)) return 'Reading.';
+    if (index === 0) return useSkill('lore');
+    return index < 9 ? call('read', { path: 'a.txt', offset: index }) : 'Done.';
+  };
+  const { run, requests } = await world({ files, script });
+  await run('Read on', '--context-window', '8k');
+
+  expect(requests.some(isSummary)).toBe(true);
+  expect(occurrences(requests.at(-1).raw, '每晚 500 元以内')).toBe(1);
 });

@@ -52,17 +52,18 @@ export class Catalog {
   }
 
   /** Best first. */
-  async search(query: string): Promise<Skill[]> {
+  async search(query: string, how?: 'hasty'): Promise<Skill[]> {
     if (this.skills.length === 0) return [];
     const { SearchIndex } = await import('../../machinery/search-index.ts');
-    const sources = this.skills.map(({ name, description }) => ({
-      id: name,
-      stamp: description,
-      passages: () => [{ title: name, text: description }],
-    }));
-    const index = SearchIndex.of(sources, this.#stem);
+    const source = {
+      id: 'skills',
+      stamp: this.skills.map(({ name, description }) => `${name}\t${description}`).join('\n'),
+      passages: () =>
+        this.skills.map(({ name, description }) => ({ title: name, text: description })),
+    };
+    const index = SearchIndex.of([source], this.#stem);
     try {
-      return index.search(query, MOST_MATCHES).flatMap(({ source }) => this.named(source) ?? []);
+      return index.search(query, MOST_MATCHES, how).flatMap(({ title }) => this.named(title) ?? []);
     } finally {
       index.close();
     }
@@ -103,8 +104,23 @@ export class Catalog {
 
 function skillOf(header: Header, { path, route }: Found, { kind, isOwn }: Shelf): Skill {
   const alias = route.at(-1) ?? '';
-  if (kind === 'skill') return { ...header, kind, name: header.name ?? alias, alias, path, isOwn };
-  return { ...header, kind, name: route.join(':'), alias, path, isOwn, onlyFor: 'user' };
+  const { description, triggers, evidence, badEvidence, problems } = header;
+  const name = kind === 'skill' ? (header.name ?? alias) : route.join(':');
+  const onlyFor = kind === 'skill' ? header.onlyFor : 'user';
+  // Spreading headers of many shapes would take longer than reading them.
+  return {
+    kind,
+    name,
+    alias,
+    path,
+    isOwn,
+    onlyFor,
+    description,
+    triggers,
+    evidence,
+    badEvidence,
+    problems,
+  };
 }
 
 function problemsOf({ kind, name, alias, path, badEvidence, problems = [] }: Skill): Problem[] {

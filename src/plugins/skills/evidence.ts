@@ -1,15 +1,18 @@
 /** Brings a skill's evidence into the contract, unless the run had a hand in it. */
 
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Evidence, InputError, type RunContext } from '../../api.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
-import { type Entry, entriesOf, folderOf, inCommand, inText } from './folder.ts';
+import { type Entry, entriesOf, folderOf, inCommand, inText, MOST_ENTRIES } from './folder.ts';
 import type { Skill } from './skill.ts';
+
+/** The moment when the run began, and the skills that had evidence then. */
+export type Outset = { readonly at: number; readonly paths: readonly string[] };
 
 export interface Standing {
   readonly isTrusted: boolean;
-  /** When the run began, in milliseconds since 1970. */
-  readonly began: number;
+  /** Absent where the run began with no skills. */
+  readonly outset?: Outset;
 }
 
 export const UNTRUSTED =
@@ -25,11 +28,11 @@ export async function adoptEvidence(
   if (!skill.evidence) return;
 
   const folder = folderOf(skill);
-  const entries = partsOf(folder);
-  // Before anything has run, only a clock that is wrong could make a file look new.
-  if (run.epoch > 0 && entries.some(({ changed }) => changed > standing.began)) {
-    return leaveOut(`The evidence of ${by}`, 'its files changed after this run began', run);
-  }
+  // Hidden and compiled files count too, since a script may load them.
+  const entries = entriesOf(dirname(skill.path), (name) => name === '.git');
+  // Before anything has run, only a person can have changed a file.
+  const doubt = run.epoch > 0 && doubtAbout(skill, entries, standing.outset);
+  if (doubt) return leaveOut(`The evidence of ${by}`, doubt, run);
 
   const accepted: Evidence[] = [];
   for (const item of skill.evidence) {
@@ -53,9 +56,15 @@ async function leaveOut(what: string, why: string, run: RunContext): Promise<voi
   await run.caveat(`skills ${what}`, text);
 }
 
-/** Hidden files and compiled ones count too, since a script may load them. */
-function partsOf(folder: string): Entry[] {
-  return entriesOf(folder, (name) => name === '.git');
+function doubtAbout(
+  { path }: Skill,
+  entries: readonly Entry[],
+  outset?: Outset,
+): string | undefined {
+  if (!outset?.paths.includes(path) || entries.some(({ changed }) => changed > outset.at)) {
+    return 'its files changed after this run began';
+  }
+  return entries.length === MOST_ENTRIES ? 'it has too many files to watch' : undefined;
 }
 
 function place(item: Evidence, folder: string): Evidence {

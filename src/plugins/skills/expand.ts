@@ -18,7 +18,9 @@ const TIMEOUT = 2 * 60_000;
 const INLINE_COMMAND = /(?<!\S)!`([^`\n]+)`/;
 const PLACEHOLDER = /\\?\$(?:ARGUMENTS\[(\d+)\]|ARGUMENTS\b|(\d+)\b)/g;
 const ARGUMENT = /"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g;
-const MENTION = /(?<!\S)@(\S*[^\s.,;:!?)，。])/g;
+/** A name ends with its extension where Chinese or punctuation follows without a space. */
+const MENTION = /(?<![\w.@-])@(\S*?\.\w+(?![\w/-]|\.\w)|\S*[^\s.,;:!?)，。])/g;
+const MOST_ATTACHED = 10;
 
 /** One pass: neither the input nor a command's output is ever looked into. */
 export async function expand(
@@ -39,12 +41,14 @@ export async function expand(
     });
 
   let text = '';
+  const mentioned = new Set<string>();
   for (const [index, piece] of body.split(INLINE_COMMAND).entries()) {
     const isCommand = index % 2 === 1;
     text += isCommand ? await outputOf(piece, invocation, run) : fill(piece);
     if (isCommand) continue;
-    for (const [, name = ''] of piece.matchAll(MENTION)) await attach(fill(name), run);
+    for (const [, name = ''] of piece.matchAll(MENTION)) mentioned.add(fill(name));
   }
+  await attach([...mentioned], run);
   return isUsed || input === '' ? text : `${text}\n\nARGUMENTS: ${input}`;
 }
 
@@ -94,9 +98,14 @@ function withVariables(command: string): string {
 }
 
 /** What names no file that may be read, such as @types/node, is only a word. */
-async function attach(name: string, run: RunContext): Promise<void> {
-  const text = textOf(name, run);
-  if (text !== undefined) await run.attach(name, bounded(text, run));
+async function attach(names: readonly string[], run: RunContext): Promise<void> {
+  const files = names.values().flatMap((name) => {
+    const text = textOf(name, run);
+    return text === undefined ? [] : [{ name, text }];
+  });
+  const attached = files.take(MOST_ATTACHED).toArray();
+  for (const { name, text } of attached)
+    await run.attach(name, bounded(text, run, attached.length));
 }
 
 function textOf(name: string, run: RunContext): string | undefined {
@@ -109,6 +118,6 @@ function textOf(name: string, run: RunContext): string | undefined {
 }
 
 /** Masks first, since a secret that has been cut in two is no longer recognised. */
-function bounded(text: string, run: RunContext): string {
-  return clip(run.mask(text), Math.min(30_000, Math.floor(run.window / 4)));
+function bounded(text: string, run: RunContext, sharers = 1): string {
+  return clip(run.mask(text), Math.min(30_000, Math.floor(run.window / 4 / sharers)));
 }

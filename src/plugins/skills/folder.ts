@@ -6,7 +6,7 @@ import { resolvePath } from '../../machinery/paths.ts';
 import { isClutter } from './scan.ts';
 import type { Skill } from './skill.ts';
 
-const MOST_ENTRIES = 5000;
+export const MOST_ENTRIES = 20_000;
 
 export const SKILL_DIR = /\$(?:(?:CLAUDE_)?SKILL_DIR\b|\{(?:CLAUDE_)?SKILL_DIR\})/g;
 

@@ -4,9 +4,15 @@ import type { Found } from './scan.ts';
 import type { Header, Skill } from './skill.ts';
 
 /** Raise it whenever a file could give another `Header` than before. */
-const FORMAT = 1;
+const FORMAT = 2;
 
-type Entry = [path: string, stamp: string, header: Header];
+/** No program can set the change time back, as it can the modification time. */
+type Stamp = Pick<Stats, 'ino' | 'size' | 'ctimeMs'>;
+
+interface Entry extends Stamp {
+  readonly path: string;
+  readonly header: Header;
+}
 
 /** Keeps what was parsed, so that a warm start loads no YAML parser and opens no skill. */
 export class HeaderCache {
@@ -22,16 +28,17 @@ export class HeaderCache {
 
   known({ path, stats }: Found): Header | undefined {
     const entry = this.#old.get(path);
-    if (entry?.[1] !== stampOf(stats)) return undefined;
+    if (!entry || !isSame(entry, stats)) return undefined;
     this.#entries.push(entry);
-    return entry[2];
+    return entry.header;
   }
 
   async parse({ path, stats }: Found, kind: Skill['kind']): Promise<Header> {
     const { readHeader } = await import('./header.ts');
     const isSettled = hasSettled(stats);
     const header = readHeader(path, kind);
-    if (isSettled) this.#entries.push([path, stampOf(stats), header]);
+    const { ino, size, ctimeMs } = stats;
+    if (isSettled) this.#entries.push({ path, ino, size, ctimeMs, header });
     this.#hasNews ||= isSettled;
     return header;
   }
@@ -41,7 +48,7 @@ export class HeaderCache {
     const draft = `${this.#file}.${process.pid}`;
     try {
       mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
-      writeFileSync(draft, JSON.stringify(this.#entries), { mode: 0o600 });
+      writeFileSync(draft, inAscii(JSON.stringify(this.#entries)), { mode: 0o600 });
       renameSync(draft, this.#file);
     } catch {
       // The next start parses again.
@@ -51,16 +58,21 @@ export class HeaderCache {
 
 function readEntries(file: string): Map<string, Entry> {
   try {
-    const entries = JSON.parse(readFileSync(file, 'utf8')) as Entry[];
-    return new Map(entries.map((entry) => [entry[0], entry]));
+    const entries = JSON.parse(readFileSync(file, 'latin1')) as Entry[];
+    return new Map(entries.map((entry) => [entry.path, entry]));
   } catch {
     return new Map();
   }
 }
 
-/** No program can set the change time back, as it can the modification time. */
-function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+/** One wide character would make the whole file several times slower to read. */
+function inAscii(json: string): string {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return json.replace(/[\x80-\uffff]/g, escape);
+}
+
+function isSame(a: Stamp, b: Stamp): boolean {
+  return a.ino === b.ino && a.size === b.size && a.ctimeMs === b.ctimeMs;
 }
 
 /** A second edit within one tick of the disk's clock would leave the same stamp. */

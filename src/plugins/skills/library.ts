@@ -12,6 +12,7 @@ import {
 } from '../../api.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import { Catalog } from './catalog.ts';
+import type { Outset } from './evidence.ts';
 import { hintOf, lineOf, overviewOf } from './overview.ts';
 import type { Shelf, Skill, SkillsOptions } from './skill.ts';
 import { plain, Rule } from './triggers.ts';
@@ -21,9 +22,10 @@ export interface SkillInput {
   readonly query?: string;
 }
 
-const BEGAN = 'skills.began';
+const OUTSET = 'skills.outset';
 const NEEDS_HINTS = 'skills.hints';
 const MOST_MATCHES = 8;
+const MOST_HINTED = 5;
 /** So that a rule which many skills share can't flood the window. */
 const MOST_TRIGGERED = 5;
 
@@ -50,7 +52,8 @@ export class Library {
   }
 
   async sections(run: RunContext): Promise<Section[]> {
-    if (run.recall(BEGAN) === undefined) await run.record(BEGAN, Date.now());
+    const paths = this.#catalog.skills.filter(({ evidence }) => evidence).map(({ path }) => path);
+    if (!run.recall(OUTSET)) await run.record(OUTSET, { at: Date.now(), paths } satisfies Outset);
     const offered = this.#catalog.skills.filter(({ onlyFor }) => onlyFor !== 'user');
     const { text, describesAll } = overviewOf(offered, run.window, (one) => isOffered(one, run));
     if (!describesAll) await run.record(NEEDS_HINTS, true);
@@ -82,9 +85,10 @@ export class Library {
     const task = this.#rules.length > 0 ? plain(words) : '';
     await this.#fire((rule) => rule.firesOnTask(task, run.contract.evidence), run);
     if (called || !run.recall(NEEDS_HINTS)) return;
-    const matches = await this.#catalog.search(words);
+    // A hint is a courtesy: it is worth neither a slow start nor a failed run.
+    const matches = (await this.#catalog.search(words, 'hasty').catch(() => [])).values();
     const fresh = matches.filter((one) => !loaderOf(one, run) && isOffered(one, run));
-    const hint = hintOf(fresh, run.window);
+    const hint = hintOf(fresh.take(MOST_HINTED).toArray(), run.window);
     if (hint !== '') await run.note('skill', hint, 'matches');
   }
 
@@ -143,8 +147,8 @@ export class Library {
   async #load(skill: Skill, run: RunContext, input?: string): Promise<string> {
     const { load } = await import('./load.ts');
     const isTrusted = skill.isOwn || (await this.#options.isTrusted());
-    // With no time on record there was no shelf at the start, so every skill is newer than the run.
-    return load(skill, { input, isTrusted, began: Number(run.recall(BEGAN) ?? 0) }, run);
+    const outset = run.recall(OUTSET) as Outset | undefined;
+    return load(skill, { input, isTrusted, outset }, run);
   }
 }
 

@@ -49,11 +49,7 @@ export function hintOf(matches: readonly Skill[], window: number): string {
   const heading = 'Skills that may fit this task:';
   const line = (skill: Skill): string => lineOf(skill, 200);
   // The heading is counted twice, which covers the tags around a note.
-  const shown = fitting(
-    matches.slice(0, 5),
-    line,
-    budgetOf(window) * HINT_SHARE - 2 * costOf(heading),
-  );
+  const shown = fitting(matches, line, budgetOf(window) * HINT_SHARE - 2 * costOf(heading));
   return shown.length > 0 ? [heading, ...shown.map(line)].join('\n') : '';
 }
 
