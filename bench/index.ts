@@ -17,8 +17,6 @@ const ROWS = [
   LONG_RUN_ROW,
   ...MEMORY_ROWS,
   ...TOKEN_ROWS,
-  ...MEMORY_ROWS,
-  ...TOKEN_ROWS,
   ...SKILL_ROWS,
   SIZE_ROW,
   ...LARGE_ROWS,
