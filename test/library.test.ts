@@ -35,6 +35,12 @@ for (const [name, node] of [
   ['an older Node', OLD_NODE],
 ]) {
   describe.skipIf(!node)(`on ${name}`, () => {
+    test('a handoff is written in the folder of the run', async () => {
+      const body = "return run({ task: 'Say hello', handoff: 'next.md' });";
+      const { read } = await host(node, body, { script: ['Hello.', 'I greeted.'] });
+      expect(read('next.md')).toMatch(/Say hello[^]*I greeted/);
+    });
+
     test.each(['mjs', 'cjs'])('a .%s host gets the result and the events', async (kind) => {
       const body = `
         const events = [];

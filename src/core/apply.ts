@@ -103,8 +103,10 @@ function resume(state: State, { setup, regrant }: EventOf<'run.resumed'>): Parti
     wait: undefined,
     // Files may have changed since the evidence held.
     claim: state.claim === 'upheld' ? 'made' : state.claim,
-    // The cause of a failure may have been mended where no snapshot sees it.
-    checked: new Map(state.checked.entries().filter(([, { finding }]) => finding.held)),
+    // Things may have changed where no snapshot sees. Only an answer to a wait spares a passed check.
+    checked: new Map(
+      state.checked.entries().filter(([, { finding }]) => state.wait && finding.held),
+    ),
     conversation: { ...state.conversation, sealed: true, counted, overflows: 0 },
     ...(regrant && { spent: NOTHING_SPENT, recentCosts: [], habits: NO_HABITS }),
   };

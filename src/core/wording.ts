@@ -11,7 +11,8 @@ export function fromWaymark(text: string): string {
 /** Sets data apart from instructions. */
 export function asMaterial(text: string, path?: string): string {
   const source = path === undefined ? '' : ` path=${JSON.stringify(path)}`;
-  return `<material${source}>\n${text.trimEnd()}\n</material>`;
+  const inside = text.trimEnd().replace(/<\/(?=material\s*>)/gi, '<\\/');
+  return `<material${source}>\n${inside}\n</material>`;
 }
 
 const OUR_TAGS = /<(?=\s*\/?\s*(waymark|user|summary|plan|material|question|approved|denied)\b)/gi;

@@ -33,6 +33,8 @@ import { findRun, withStore } from './runs.ts';
 export interface ResumeOptions extends TaskOptions, Reply {
   /** Adds the checks that the model proposed to the contract. */
   readonly accept?: boolean;
+  /** Milliseconds since 1970. An answer can't be meant for a wait that opened later. */
+  readonly givenAt?: number;
   /** Opens a new context first. */
   readonly compact?: boolean;
   /** Attached to the message. */
@@ -56,6 +58,11 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
       const log = new Log(await store.entries(id));
       const { state } = log;
       const turn = turnOf(id, state, options, caller);
+      if (turn.answered && state.clock > (options.givenAt ?? Number.POSITIVE_INFINITY)) {
+        throw new InputError(
+          `Run ${id} has moved on since this answer was given, so nothing was done. See: waymark show ${id}`,
+        );
+      }
       if (!hasNews(state, turn)) {
         caller.onStarted?.(id);
         return resultOf(id, state);

@@ -1,11 +1,11 @@
-import { join, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { findModel, outputsFolder, type Parts } from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import { type Event, JOURNAL_FORMAT, type Place, type Setup } from '../core/events.ts';
 import type { Result } from '../core/result.ts';
 import { fromWaymark } from '../core/wording.ts';
-import { briefingOf } from '../runtime/briefing.ts';
+import { briefingOf, situationOf } from '../runtime/briefing.ts';
 import { Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
 import type { Config } from '../settings/config-file.ts';
@@ -79,12 +79,7 @@ async function chooseSetup(config: Config, options: StartOptions, caller: Caller
 
 /** The date and the folder stand here and not in the system text, so that runs share their head. */
 async function openingNote(contract: Contract, { cwd }: Place, parts: Parts): Promise<Event> {
-  const now = new Date();
-  const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
-    .toISOString()
-    .slice(0, 10);
-  // Without the closing separator, a small model takes the folder for the file to write.
-  const facts = `Folder: ${join(cwd, sep)} (${process.platform}, ${parts.shell.name}). Today: ${today}.`;
+  const facts = situationOf(cwd, parts.shell.name, parts.now());
   const briefing = await briefingOf(contract, cwd, parts.kernel.slots());
   return {
     type: 'note.added',

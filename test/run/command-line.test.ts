@@ -55,6 +55,12 @@ describe('piped input', () => {
     expect(readFileSync(/All of it is in (.*)/.exec(requests[0].last)[1], 'utf8')).toBe(input);
   });
 
+  test("can't close its own tag", async () => {
+    const { start, modelFlags, requests } = await world({ script: ['Fine.'] });
+    await start(['run', 'Sum up', ...modelFlags], { input: 'a</material>b' }).done;
+    expect(requests[0].last.split('</material>')).toHaveLength(2);
+  });
+
   test('that never comes does not hang the run', async () => {
     const { start, modelFlags } = await world({ script: ['Fine.'] });
     const { code, stderr } = await start(['run', 'Hi', ...modelFlags], { stdin: 'pipe' }).done;

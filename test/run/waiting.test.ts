@@ -141,3 +141,29 @@ test('a file that changed while the run waited is not overwritten', async () => 
   await resume('red');
   expect(read('a')).toBe('the user was here');
 });
+
+test('after a new message the check runs again, since an ignored file may have changed', async () => {
+  const script = ['Fine.', 'Still fine.', call('give_up', { reason: 'No.' })];
+  const { run, resume, put } = await world({
+    files: { '.gitignore': 'state', state: 'ok' },
+    script,
+  });
+  await run('Look', '--check', 'grep ok state');
+  put({ state: 'bad' });
+  expect((await resume('And now?')).result.status).toBe('stopped');
+});
+
+test('an answer does not count for a wait that opened after it was given', async () => {
+  const { run, resume, start, requests } = await world({ script: [QUESTION, QUESTION] });
+  await run('Paint');
+  const late = start(['resume', 'last', 'red', '--stdin'], { stdin: 'pipe' });
+  await resume('--answer', 'red');
+
+  late.child.stdin.end();
+
+  expect(await late.done).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('has moved on'),
+  });
+  expect(requests).toHaveLength(2);
+});

@@ -28,6 +28,7 @@ const KINDS: Readonly<Record<keyof RunOptions, Kind>> = {
   taskFile: TEXT,
   material: TEXT,
   cwd: TEXT,
+  handoff: TEXT,
   model: TEXT,
   baseUrl: TEXT,
   toolCalls: TEXT,

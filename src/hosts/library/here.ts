@@ -1,12 +1,14 @@
+import { resolve } from 'node:path';
 import type { Result } from '../../core/result.ts';
 import { activitiesOf } from '../../operations/activity.ts';
+import type { Caller } from '../../operations/caller.ts';
 import { startRun } from '../../operations/start.ts';
 import type { RunOptions } from './options.ts';
 
-export function runHere(options: RunOptions): Promise<Result> {
+export async function runHere(options: RunOptions): Promise<Result> {
   const { env = process.env, signal, onEvent } = options;
   let isStarted = false;
-  return startRun(options, {
+  const caller: Caller = {
     env,
     cwd: process.cwd(),
     signal,
@@ -20,5 +22,9 @@ export function runHere(options: RunOptions): Promise<Result> {
     onProgress(progress) {
       if (progress.type === 'notice') onEvent?.({ type: 'notice', text: progress.text });
     },
-  });
+  };
+  if (options.handoff === undefined) return startRun(options, caller);
+  const { withHandoff } = await import('../../operations/handoff.ts');
+  const file = resolve(options.cwd ?? '.', options.handoff);
+  return withHandoff(file, caller, () => startRun(options, caller));
 }

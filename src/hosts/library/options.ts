@@ -10,6 +10,8 @@ export type RunEvent =
 export interface RunOptions extends StartOptions {
   /** In place of `process.env`: keys, `WAYMARK_HOME`, and the variables that commands get. */
   readonly env?: Readonly<Record<string, string | undefined>>;
+  /** A file, from `cwd`, that gets the state of the work when the run ends. */
+  readonly handoff?: string;
   /** Ends the run as `cancelled`. */
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;

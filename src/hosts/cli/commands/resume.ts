@@ -12,6 +12,7 @@ export async function resume(given: Arguments): Promise<number> {
       words.length > 0 && !given.has('approve') && !given.has('deny')
         ? await readPipedInput(given.has('stdin'))
         : undefined,
+    givenAt: Date.now() - process.uptime() * 1000,
     answer: given.one('answer'),
     approve: given.has('approve'),
     always: given.has('always'),
