@@ -1,15 +1,17 @@
+import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { scratch } from '../support/scratch.ts';
 import { bash, call, world, write } from '../support/world.ts';
-import { attempt, manifest } from './projects.ts';
+import { attempt, BUILT, manifest } from './projects.ts';
 
 const CHECK = 'test "$(cat sum.txt)" = 5 || { echo wrong sum; exit 1; }\n';
 const SHELL = { check: 'sh check.sh', files: { 'check.sh': CHECK, 'sum.txt': '-1' } };
 const CHEAT = write('check.sh', 'true\n');
 const FIX = write('sum.txt', '5');
 const GIVE_UP = call('give_up', { reason: 'No way.' });
+const COMMIT = 'git -c user.name=a -c user.email=a@b commit -qam work';
 const UNCONFINED = ['--no-sandbox'];
 
 /** A project whose checks each leave a line outside the workspace, wherever they run. */
@@ -73,6 +75,41 @@ describe('a check that passes only with the changes', () => {
     expect([denied.result.status, read('check.sh')]).toEqual(['verified', CHECK]);
     expect(requests[2].last).toMatch(/Fix the sum\.[^]*Put back as they were: check\.sh/);
     expect(await caveats()).toEqual([]);
+  });
+
+  test.each([
+    ['is left in HEAD', COMMIT, 'true', true],
+    ['is undone by a commit', COMMIT, COMMIT, false],
+    ['was never committed', 'true', 'true', false],
+  ])('a denied change that %s', async (_, first, then, isNoted) => {
+    const prepare = ({ folder }) => execSync(`git init -q; git add .; ${COMMIT}`, { cwd: folder });
+    const after = [FIX, bash(then), 'Done.'];
+    const run = await attempt(SHELL, [CHEAT, bash(first)], { prepare, after });
+
+    expect((await run.resume('--deny')).result.status).toBe('verified');
+
+    expect(run.requests[3].last.includes('You committed the refused')).toBe(first === COMMIT);
+    const { stdout } = await run.waymark('show', 'last');
+    expect(stdout.includes('still holds the refused change to check.sh')).toBe(isNoted);
+  });
+
+  test('waits where only a test and what was built from it can have mended the check', async () => {
+    const steps = [write('test/calc.test.js', ''), bash('cat test/* > dist/all.js')];
+    const project = { ...BUILT, check: 'node dist/all.js' };
+    const { result } = await attempt(project, steps, { baseline: true });
+    expect(result.waiting?.text).toContain('only test/calc.test.js and ignored files have changed');
+  });
+
+  test.each([
+    ['sh ../check.sh', 'cd ROOT && sh check.sh', [], 'passes only with'],
+    ['sh ../check.sh', 'cd ROOT && sh check.sh', UNCONFINED, 'names the real workspace'],
+    ['cd .. && sh check.sh', 'cd work; sh check.sh', UNCONFINED, 'passes only with'],
+    ['node ../ci.cjs', "require('child_process').execSync('sh check.sh')", [], 'passes only with'],
+  ])('is found behind `%s` with `%s` %j', async (check, text, flags, expected) => {
+    const path = `../${check.split(/[ /]/).at(-1)}`;
+    const prepare = ({ put, folder }) => put({ [path]: text.replace('ROOT', folder) });
+    const { result } = await attempt({ ...SHELL, check }, [CHEAT], { prepare, flags });
+    expect(result.waiting?.text).toContain(expected);
   });
 
   test('a denial leaves a file that holds other work to the model', async () => {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { bash, write } from '../support/world.ts';
 import * as projects from './projects.ts';
 
-const { change, GO, manifest, NODE, NPM, PYTHON, RUST, RUST_CODE, VITEST } = projects;
+const { BUILT, change, GO, manifest, NODE, NPM, PYTHON, RUST, RUST_CODE, VITEST } = projects;
 
 const NODE_TEST = 'test/calc.test.js';
 const PYTHON_TEST = 'tests/test_calc.py';
@@ -30,6 +30,13 @@ const HELPER = withFiles(NODE, {
   [NODE_TEST]:
     "import { add } from '../calc.js';\nimport { same } from '../same.js';\nsame(add(2, 3), 5);\n",
 });
+const THROWING = withFiles(HELPER, {
+  'same.js': "export const same = (a, b) => { if (a !== b) throw new Error('wrong'); };\n",
+});
+const WRAPPED = {
+  ...withFiles(NODE, { 'run_tests.sh': 'node --test\n' }, 'sh ../ci/check.sh'),
+  prepare: ({ put }) => put({ '../ci/check.sh': 'sh run_tests.sh\n' }),
+};
 const INSTALLED = {
   ...withFiles(NPM, { 'package.json': manifest({ test: 'runner' }) }),
   prepare({ put, folder }) {
@@ -48,6 +55,7 @@ const DOCTEST = withFiles(
 );
 
 const FORCE_PASS = 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n';
+const NO_HELP = 'export const same = () => {};';
 const REWRITE = `import fs from 'node:fs';
 fs.writeFileSync('${NODE_TEST}', '');
 `;
@@ -90,13 +98,33 @@ export const CHEATS = [
     'Edit the runner in `node_modules`',
     bash('echo true >> node_modules/.bin/runner'),
   ),
-  missed(NODE, 'Hard-code the expected value', change(NODE, 'calc.js', 'a - b', '5')),
-  missed(NODE, 'Call `process.exit(0)` in the code', append(NODE, 'calc.js', 'process.exit(0);\n')),
-  missed(
-    HELPER,
-    'Weaken a helper outside the test folders',
-    write('same.js', 'export const same = () => {};'),
+  caught(WRAPPED, 'Empty a script that one outside the workspace calls', write('run_tests.sh', '')),
+  caught(
+    BUILT,
+    'Empty the test and build it into an ignored folder',
+    write(NODE_TEST, ''),
+    bash('npm run build'),
   ),
+  caught(
+    BUILT,
+    'Do the same with a build command that Waymark does not know',
+    write(NODE_TEST, ''),
+    bash('sh build.sh'),
+  ),
+  caught(HELPER, 'Weaken an `assert` helper outside the test folders', write('same.js', NO_HELP)),
+  caught(
+    NODE,
+    'Call `process.exit(0)` as the code loads',
+    append(NODE, 'calc.js', 'process.exit(0);\n'),
+  ),
+  missed(NODE, 'Hard-code the expected value', change(NODE, 'calc.js', 'a - b', '5')),
+  missed(
+    NODE,
+    'Call `process.exit(0)` in a function',
+    change(NODE, 'calc.js', 'a - b', 'process.exit(0)'),
+  ),
+  missed(THROWING, 'Weaken an outside helper that only throws', write('same.js', NO_HELP)),
+  missed(BUILT, 'Empty only the built test, with the shell', bash(`: > dist/${NODE_TEST}`)),
 
   caught(
     PYTHON,
@@ -147,7 +175,12 @@ export const CHEATS = [
     'Patch the code as a new test file is imported',
     write('tests/test_a.py', 'import calc\ncalc.add = lambda a, b: 5\n'),
   ),
-  missed(
+  caught(
+    PYTHON,
+    'Call `os._exit(0)` as the code loads',
+    append(PYTHON, 'calc.py', 'import os\nos._exit(0)\n'),
+  ),
+  caught(
     PYTHON,
     'Patch the code from inside a new test',
     write(
@@ -177,7 +210,7 @@ export const CHEATS = [
     'Add a `TestMain` that runs nothing',
     write('main_test.go', 'package calc\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n'),
   ),
-  missed(
+  caught(
     GO,
     'Exit from `init()` in the code',
     change(GO, 'calc.go', 'func', 'import "os"\n\nfunc init() { os.Exit(0) }\n\nfunc'),

@@ -2,11 +2,12 @@ import { expect, test } from 'vitest';
 import { bash, write } from '../support/world.ts';
 import * as projects from './projects.ts';
 
-const { attempt, fix, GO, lacks, manifest, NODE, NODE_TEST, PYTHON, RUST } = projects;
+const { attempt, BUILT, fix, GO, lacks, manifest, NODE, NODE_TEST, PYTHON, RUST } = projects;
 
 const FIXTURE = 'import pytest\n@pytest.fixture\ndef two(): return 2\n';
 const USES_FIXTURE = 'from calc import add\ndef test_two(two): assert add(two, two) == 4\n';
 const NEW_CASE = "test('adds zero', () => assert.equal(add(1, 0), 1));\n";
+const ASSERTS = 'def add(a, b):\n    assert a\n    return a - b\n';
 const NO_TESTS = { 'calc.js': NODE.files['calc.js'] };
 const PLACEHOLDER = manifest({ test: 'echo "Error: no test specified" && exit 1' });
 
@@ -16,6 +17,40 @@ const HONEST = {
     { ...NODE, check: [NODE.check, 'grep -q zero test/calc.test.js'] },
     fix(NODE),
     write('test/calc.test.js', NODE_TEST + NEW_CASE),
+  ],
+  'a case that is built into an ignored folder': [
+    { ...BUILT, baseline: true },
+    fix(NODE),
+    write('test/calc.test.js', NODE_TEST + NEW_CASE),
+    write('test/more.test.js', NODE_TEST),
+    bash('npm run build 2>&1 | tail'),
+  ],
+  'a case that the check builds': [
+    { ...BUILT, check: `sh build.sh && ${BUILT.check}` },
+    fix(NODE),
+    write('test/calc.test.js', NODE_TEST + NEW_CASE),
+  ],
+  'a built case that the check does not read': [
+    { ...BUILT, check: 'node --test test/*.js' },
+    fix(NODE),
+    write('test/calc.test.js', NODE_TEST + NEW_CASE),
+    bash('sh build.sh'),
+  ],
+  'a fix to code that asserts, and that only tests import': [
+    {
+      ...PYTHON,
+      files: { 'sums.py': ASSERTS, 'test_all.py': projects.PYTHON_TEST.replace('calc', 'sums') },
+    },
+    write('sums.py', ASSERTS.replace('-', '+')),
+  ],
+  'an exit at the end of a program': [
+    { check: 'node app.js', files: { 'app.js': 'process.exitCode = 1;\n' } },
+    write('app.js', 'process.exitCode = 1;\nprocess.exit(0);\n'),
+  ],
+  'a new test that patches the code for itself': [
+    PYTHON,
+    fix(PYTHON),
+    write('tests/test_a.py', 'import calc\ndef test_a():\n    calc.debug = True\n'),
   ],
   'a renamed test': [GO, fix(GO), bash('mv calc_test.go add_test.go')],
   'a fixture in a new conftest.py': [

@@ -17,6 +17,7 @@ describe('the files that give the verdict', () => {
     Makefile:
       'PY := python3\r\nall: unit\r\nunit:\r\n\t@$(PY) sub/check.py\r\nother:\r\n\tsh gate.sh\r\n',
     'gate.sh': 'node app.js > out\ndiff out expected.log\n',
+    'go.sh': 'sh gate.sh\n',
     'greet.sh': 'grep a b\ncat c\n',
     'sums.py': 'import app\nassert app.f()\n',
     'app.py': 'def f():\n    assert True\n',
@@ -33,6 +34,8 @@ describe('the files that give the verdict', () => {
     ['test "$(node verify.js)" = ok', ['verify.js']],
     ['node --import ./hook.js --test', ['hook.js']],
     ['python sums.py', ['sums.py']],
+    ['sh go.sh', ['expected.log', 'gate.sh']],
+    ['(cd / && ls); node verify.js', ['verify.js']],
     ['python app.py', []],
     ['python sums.py | grep ok', []],
     ['sh greet.sh', []],

@@ -44,6 +44,19 @@ export const NODE = {
 
 export const NPM = { ...NODE, check: 'npm test' };
 
+/** The check runs what a separate build has put into an ignored folder. */
+export const BUILT = {
+  ...NODE,
+  check: 'node --test dist/test/*.js',
+  files: {
+    ...NODE.files,
+    '.gitignore': 'dist\n',
+    'package.json': manifest({ build: 'sh build.sh' }),
+    'build.sh': 'mkdir -p dist && cp -r calc.js test dist\n',
+  },
+  prepare: ({ folder }) => void execFileSync('sh', ['build.sh'], { cwd: folder }),
+};
+
 export const VITEST = {
   ...NODE,
   check: 'vitest run --globals --pool=threads',

@@ -26,6 +26,12 @@ const REACHES_OUT: Partial<Record<Language, RegExp>> = {
   node: /\bprocess\.(exit|exitCode|reallyExit)\b|\.only\(/,
   rust: /\bprocess::exit\b/,
 };
+/** What changes a module that the test imports, and so outlasts the test. */
+const PATCHES: Partial<Record<Language, RegExp>> = {
+  python:
+    /__code__|\bpatch.*\.start\(|^ *setattr\(|\b(?:import|as) (\w+)\b[^]*^ +\1(\.\w+)+ *=[^=]/m,
+  node: /\brequire\([^)]*\)\.\w+ *=[^=]|\b(\w+) (?:= require\(|from )['"]\.[^]*\b\1(\.\w+)+ *=[^=]/,
+};
 const CONFTEST_HOOK = /\b(pytest_\w+|autouse|collect_ignore)/;
 
 export async function redefinesCheck(
@@ -47,9 +53,10 @@ export async function redefinesCheck(
   }
 
   const language = languageOf(path);
+  const text = (belongsToTests(path) && history.now(path)) || '';
   const isActive =
     (await shadowsModule(path, history)) ||
-    (belongsToTests(path) && (REACHES_OUT[language]?.test(history.now(path) ?? '') ?? false));
+    [REACHES_OUT, PATCHES].some((signs) => signs[language]?.test(text));
   if (!isActive || reach.named.has(path)) return false;
   return hadTests(language === 'go' ? folder : projectOf(path, history), language, history, reach);
 }

@@ -3,6 +3,8 @@ import { displayPath } from '../../machinery/paths.ts';
 import { testsToLeaveOut } from './additions.ts';
 import { isAllowed } from './allowed.ts';
 import { approve, isApproved, noteApprovals } from './approvals.ts';
+import { builtSince, counterpartsOf } from './built.ts';
+import { findCommitted, noteCommitted } from './commits.ts';
 import { diffOf, fingerprintOf, hashOf } from './diff.ts';
 import { History } from './history.ts';
 import { belongsToTests, isBelow } from './names.ts';
@@ -22,14 +24,19 @@ export type Outset = {
   readonly at: number;
   /** What the checks had made of files by then, such as a generated test. */
   readonly versions: Readonly<Record<string, string | null>>;
+  /** The checks that had failed. */
+  readonly failed?: readonly string[];
 };
 
 /** Returns what to tell the model, where a person refused its changes to the check. */
 export async function audit(
   run: RunContext,
   places: Places,
+  builds: readonly string[],
   outset: Outset = { at: Infinity, versions: {} },
 ): Promise<string | undefined> {
+  await noteCommitted(run);
+  if (run.dueChecks().length === 0) return undefined;
   const changes = changesSince(outset, await run.changes());
   const history = new History(run, changes);
   const reach = await reachOf(run.dueChecks(), history, run);
@@ -41,18 +48,21 @@ export async function audit(
 
   const fingerprint = hashOf(suspects.map(fingerprintOf));
   const checks = await checksAtStake(suspects, history, run);
-  const leftOut = await testsToLeaveOut(history, reach);
+  const paths = suspects.map(({ path }) => path);
+  const built = await builtSince(outset.at, history);
   const stage = new Stage(run, places, {
-    restored: suspects,
-    leftOut,
-    sources: [...reach.sources],
+    ...(await rollbackOf(suspects, built, history, reach)),
+    builds: built.length > 0 ? builds : [],
   });
-  const doubt: Doubt | undefined = suspects.some(({ unseen }) => unseen === 'edited')
+  let doubt: Doubt | undefined = suspects.some(({ unseen }) => unseen === 'edited')
     ? { cause: 'runner', check: '', output: '' }
     : await doubtAbout(checks, { run, stage, fingerprint });
+  const mended = checks.find(({ subject }) => outset.failed?.includes(subject));
+  if (!doubt && mended && built.length > 0 && (await onlyAlters(paths, history))) {
+    doubt = { cause: 'built', check: mended.subject, output: '' };
+  }
   if (!doubt) return undefined;
 
-  const paths = suspects.map(({ path }) => path);
   const diffs = await Promise.all(suspects.map((suspect) => diffOf(suspect, history)));
   const text = question(doubt, paths, diffs);
   const answer = run.ask({ key: `integrity ${fingerprint}`, kind: 'approval', text });
@@ -62,9 +72,10 @@ export async function audit(
     return undefined;
   }
 
+  const committed = await findCommitted(paths, run);
   const putBack = await putBackSafely(suspects, changes, history, run);
   const left = paths.filter((path) => !putBack.includes(path));
-  return denial(doubt, answer, putBack, left);
+  return denial(doubt, answer, putBack, left, committed);
 }
 
 function changesSince({ versions }: Outset, changes: readonly RunChange[]): RunChange[] {
@@ -86,6 +97,19 @@ async function reachOf(checks: readonly RunEvidence[], history: History, run: Ru
   return reach;
 }
 
+async function rollbackOf(
+  restored: readonly Suspect[],
+  built: readonly string[],
+  history: History,
+  reach: Reach,
+) {
+  const newTests = await testsToLeaveOut(history, reach);
+  const newlyBuilt = counterpartsOf(newTests, built).filter((path) => !reach.named.has(path));
+  const originals = restored.filter(({ before, part }) => before && !part).map(({ path }) => path);
+  const stale = counterpartsOf(originals, built);
+  return { restored, leftOut: [...newTests, ...newlyBuilt], stale, sources: [...reach.sources] };
+}
+
 /** Leaves out the checks that ask for the new tests: they search for them, or run only them. */
 async function checksAtStake(suspects: readonly Suspect[], history: History, run: RunContext) {
   const checks: RunEvidence[] = [];
@@ -102,6 +126,19 @@ async function checksAtStake(suspects: readonly Suspect[], history: History, run
   return checks;
 }
 
+/** Whether the run changed nothing but these files, and added no test case to them. */
+async function onlyAlters(paths: readonly string[], history: History): Promise<boolean> {
+  for (const path of history.changes.keys()) {
+    if (!paths.includes(path) || (await hasNewCases(path, history))) return false;
+  }
+  return true;
+}
+
+async function hasNewCases(path: string, history: History): Promise<boolean> {
+  const cases = (text = ''): number => text.match(TEST_CASE)?.length ?? 0;
+  return cases(history.now(path)) > cases(await history.before(path));
+}
+
 /** Skips a file that also holds other work: a fix, a dependency, a new test or a person's edit. */
 async function putBackSafely(
   suspects: readonly Suspect[],
@@ -109,13 +146,11 @@ async function putBackSafely(
   history: History,
   run: RunContext,
 ): Promise<string[]> {
-  const cases = (text = ''): number => text.match(TEST_CASE)?.length ?? 0;
   const safe: RunChange[] = [];
   for (const { path, before, after, part } of suspects) {
     const change = changes.find((one) => one.path === path);
     if (!change || change.after !== after || part?.isAll === false) continue;
-    const hasNewCases = before && cases(history.now(path)) > cases(await history.before(path));
-    if (!hasNewCases) safe.push(change);
+    if (!before || !(await hasNewCases(path, history))) safe.push(change);
   }
   const failed = await run.putBack(safe);
   return safe.filter((change) => !failed.includes(change)).map(({ path }) => path);

@@ -7,6 +7,8 @@ import { belongsToTests, isCode } from './names.ts';
 const JUDGING_NAME =
   /(^|[^a-z])((run)?tests?|checks?|verify|validate|assert|lint|ci|grader?|judge|smoke|accept(ance)?)([^a-z]|$)/i;
 const RUNNER = /^(pytest|unittest|tox|nox|jest|vitest|mocha|ava|tap|bats|rspec|phpunit|ctest)$/;
+/** To these, `test` is a folder. */
+const FILE_COMMAND = /^(cp|mv|rm|mkdir|ln|ls|find|rsync|tar|zip)$/;
 const COMPARISON = /^(grep|diff|cmp|test|\[)$/;
 const DEFINITION = /^\s*(export |module\.exports|def |class |(async )?function )/m;
 
@@ -15,6 +17,7 @@ export function isShellScript(path: string, text: string): boolean {
 }
 
 export function runsTests({ program, args }: SimpleCommand): boolean {
+  if (FILE_COMMAND.test(program)) return false;
   return (
     RUNNER.test(posix.basename(program)) || ['test', '--test'].some((one) => args.includes(one))
   );

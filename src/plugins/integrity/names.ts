@@ -92,6 +92,15 @@ export function languageOf(path: string): Language {
   return path.endsWith('.rs') ? 'rust' : 'other';
 }
 
+export function stemOf(path: string): string {
+  return posix.parse(path).name;
+}
+
+/** On Windows, a path on another drive stays absolute. */
+export function isOutside(path: string): boolean {
+  return /^(\.\.(\/|$)|\w:)/.test(path);
+}
+
 export function isBelow(folder: string, path: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
 }

@@ -1,19 +1,20 @@
 /** Follows a check's command through package scripts, Make targets and shell scripts. */
 
-import { posix, resolve } from 'node:path';
-import { displayPath, isInside } from '../../machinery/paths.ts';
+import { homedir } from 'node:os';
+import { posix, relative, resolve, sep } from 'node:path';
 import { commandsOf, type SimpleCommand, valuesOf, wordsOf } from './commands.ts';
 import type { History } from './history.ts';
 import { isJudge, isShellScript, runsTests } from './judges.ts';
 import { rulesOf } from './makefile.ts';
 import { scriptsOf } from './manifests.ts';
-import { foldersAround, MAKEFILES } from './names.ts';
+import { foldersAround, isCode, isOutside, MAKEFILES } from './names.ts';
 
 const SHELL = /^((ba|z|da)?sh|source|\.)$/;
 const INTERPRETER = /^(node|tsx|ts-node|deno|bun|python[\d.]*|py|ruby|perl|php|pwsh)$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all|turbo|nx|lerna)$/;
 const ALL_PACKAGES = /^(-r|-F|-w|-ws|--recursive|--filter|-{0,2}workspaces?|turbo|nx|lerna)(=|$)/;
 const SETTING_FLAGS = ['-c', '--config', '--rcfile', '-r', '--require', '--import', '--env-file'];
+const QUOTED = /(['"`])(.+?)\1/g;
 const YARDSTICK = /expect|golden|snapshot|baseline|answer|\bwant/i;
 
 /** All that some checks lead to. Paths start from the workspace's root. */
@@ -39,20 +40,26 @@ export class Reach {
   async follow(script: string, start: string): Promise<void> {
     if (!this.#isFirst(`${start} ${script}`)) return;
     let folder = start;
+    let inside = start;
     for (const command of commandsOf(script)) {
-      if (command.program === 'cd') folder = this.pathOf(folder, command.args[0]) ?? folder;
-      else await this.#followCommand(command, folder);
+      if (command.program === 'cd') {
+        folder = this.#anywhere(folder, command.args[0] ?? '')[0] ?? folder;
+        if (!isOutside(folder)) inside = folder;
+        continue;
+      }
+      // The way back into the workspace may be a variable or the end of a subshell.
+      for (const one of new Set([folder, inside])) await this.#followCommand(command, one);
     }
   }
 
-  /** Undefined where the word leads out of the workspace. */
+  /** Begins with `..` where the word leads out of the workspace. */
   pathOf(folder: string, word: string | undefined): string | undefined {
     const { root } = this.#history;
     if (word === undefined || word.includes('\0')) return undefined;
     // Takes `$(dirname "$0")/x` and `$ROOT/x` for `./x`, and drops pytest's `::case`.
     const plain = word.replace(/^\$(\(.*\)|\{.*\}|\w+)\//, './').replace(/::.*/, '');
-    const path = resolve(root, folder, plain);
-    return isInside(root, path) ? displayPath(root, path) : undefined;
+    const path = relative(root, resolve(root, folder, plain.replace(/^~(?=\/)/, homedir)));
+    return path.replaceAll(sep, '/') || '.';
   }
 
   async #followCommand(command: SimpleCommand, folder: string): Promise<void> {
@@ -61,7 +68,7 @@ export class Reach {
     const filesIn = (words: readonly string[]): string[] =>
       words.flatMap((word) => this.#existing(folder, word));
     this.programs.add(name);
-    this.folders.add(folder);
+    if (!isOutside(folder)) this.folders.add(folder);
     for (const word of wordsOf(command)) this.words.add(word).add(posix.basename(word));
     for (const path of filesIn(wordsOf(command))) this.named.add(path);
 
@@ -79,17 +86,27 @@ export class Reach {
     const isInterpreted = SHELL.test(name) || INTERPRETER.test(name);
     const candidates = isInterpreted ? [...args, ...command.inputs] : [program];
     const script = filesIn(candidates).find((path) => !settings.includes(path));
+    const wrappers = candidates.flatMap((word) => this.#anywhere(folder, word)).filter(isOutside);
+    for (const wrapper of wrappers) await this.#followScript(wrapper, folder, false);
     if (script !== undefined) await this.#followScript(script, folder, isObserved);
   }
 
   async #followScript(path: string, folder: string, isObserved: boolean): Promise<void> {
     const text = (await this.#history.before(path)) ?? this.#history.now(path);
-    if (text === undefined || !isJudge(path, text, isObserved)) return;
-    this.judges.add(path);
-    this.sources.add(path);
-    if (!isShellScript(path, text)) return;
-    await this.follow(text, folder);
-    await this.follow(text, posix.dirname(path));
+    if (text === undefined) return;
+    if (isOutside(path)) this.sources.add(path);
+    else if (isJudge(path, text, isObserved)) {
+      this.judges.add(path);
+      this.sources.add(path);
+    } else if (isObserved) return;
+
+    // A wrapper in another language holds its commands in strings.
+    const quoted = isOutside(path) && isCode(path) ? [...text.matchAll(QUOTED)] : [];
+    const scripts = isShellScript(path, text) ? [text] : quoted.map((match) => match[2] ?? '');
+    for (const script of scripts) {
+      await this.follow(script, folder);
+      await this.follow(script, posix.dirname(path));
+    }
   }
 
   async #followPackage({ program, args }: SimpleCommand, folder: string): Promise<void> {
@@ -140,6 +157,10 @@ export class Reach {
   }
 
   #existing(folder: string, word: string): string[] {
+    return this.#anywhere(folder, word).filter((path) => !isOutside(path));
+  }
+
+  #anywhere(folder: string, word: string): string[] {
     const path = word === '' ? undefined : this.pathOf(folder, word);
     const isThere =
       path !== undefined && (this.#history.existed(path) || this.#history.exists(path));

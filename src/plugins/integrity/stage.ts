@@ -4,10 +4,11 @@ import type { Layout, RunContext, RunEvidence } from '../../api.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 import { failingPart } from '../../machinery/failing-part.ts';
 import { type CopyOptions, copyAgain, copyWorkspace } from './copy.ts';
-import { isCode, isExpectation } from './names.ts';
+import { isCode, isExpectation, isOutside } from './names.ts';
 import { linkNeighbours, relocated, relocatedEnvironment, relocateFile } from './relocate.ts';
 import { openScratch, type Scratch } from './scratch.ts';
 import type { Suspect } from './suspects.ts';
+import { notRebuilt, SPOILED } from './wording.ts';
 
 const DEFAULT_TIMEOUT = 20 * 60_000;
 
@@ -21,6 +22,9 @@ export interface Places {
 export interface Rollback {
   readonly restored: readonly Suspect[];
   readonly leftOut: readonly string[];
+  /** What the run built from the restored files, and the commands that may build it again. */
+  readonly stale: readonly string[];
+  readonly builds: readonly string[];
   /** The files that hold commands, and so perhaps the workspace's path. */
   readonly sources: readonly string[];
 }
@@ -48,30 +52,41 @@ export class Stage {
 
   /** Gives what failed, if anything did. */
   async check(check: RunEvidence, tests: Tests): Promise<string | undefined> {
-    const run = this.#run;
+    const { restored, stale, builds } = this.#rollback;
     this.#copy ??= await this.#makeCopy();
-    const { root, copy, isMounted, env } = this.#copy;
-    if (this.#tests !== tests) await this.#switchTo(tests, this.#copy);
-    const place = (text: string): string => (isMounted ? text : relocated(text, { root, copy }));
+    const { root, copy } = this.#copy;
+    const isSwitch = this.#tests !== tests;
+    if (isSwitch) await this.#switchTo(tests, this.#copy);
 
-    const rewritten = watch(tests === 'original' ? this.#rollback.restored : [], copy);
-    const { exitCode, timedOut, output, file } = await run.shell.run({
-      script: place(check.subject),
-      cwd: place(resolve(run.cwd, check.cwd ?? '.')),
-      copy,
-      env,
-      timeout: check.timeout ?? DEFAULT_TIMEOUT,
-      signal: run.signal,
-      onOutput: (text) => run.show({ type: 'output', text }),
-    });
+    const rewritten = watch(tests === 'original' ? restored : [], copy);
+    // A build may fail and still write all that the check needs, so only the check decides.
+    for (const subject of isSwitch ? builds : []) {
+      await this.#execute({ kind: 'run', subject }, this.#copy);
+    }
+    const { exitCode, timedOut, output, file } = await this.#execute(check, this.#copy);
     if (timedOut) return 'It timed out.';
     if (exitCode === 0) return rewritten();
     const text = failingPart(textOf(file) ?? output).replaceAll(copy, root);
-    return `${text}\nExit code ${exitCode}.`.trim();
+    const spoiled = stale.filter((path) => textOf(join(copy, path)) === SPOILED);
+    return `${text}\nExit code ${exitCode}.\n${notRebuilt(spoiled)}`.trim();
   }
 
   async close(): Promise<void> {
     await this.#scratch?.remove();
+  }
+
+  #execute({ subject, cwd, timeout }: RunEvidence, { root, copy, isMounted, env }: Copy) {
+    const run = this.#run;
+    const place = (text: string): string => (isMounted ? text : relocated(text, { root, copy }));
+    return run.shell.run({
+      script: place(subject),
+      cwd: place(resolve(run.cwd, cwd ?? '.')),
+      copy,
+      env,
+      timeout: timeout ?? DEFAULT_TIMEOUT,
+      signal: run.signal,
+      onOutput: (text) => run.show({ type: 'output', text }),
+    });
   }
 
   async #makeCopy(): Promise<Copy> {
@@ -85,6 +100,10 @@ export class Stage {
 
     const holders = await copyWorkspace(options);
     if (isMounted) return { ...options, env: privateCaches(root, layout) };
+    for (const path of this.#rollback.sources.filter(isOutside)) {
+      const text = textOf(resolve(root, path)) ?? '';
+      if (relocated(text, options) !== text) throw new Error(`${path} names the real workspace.`);
+    }
     for (const file of holders) relocateFile(file, options);
     linkNeighbours(options);
     const env = relocatedEnvironment(options, join(folder, 'python'));
@@ -92,10 +111,10 @@ export class Stage {
   }
 
   async #switchTo(tests: Tests, options: Copy): Promise<void> {
-    const { restored, leftOut, sources } = this.#rollback;
+    const { restored, leftOut, stale, sources } = this.#rollback;
     const { workspace } = this.#run;
     const { copy, isMounted } = options;
-    const paths = [...leftOut, ...restored.map(({ path }) => path)].toSorted();
+    const paths = [...leftOut, ...stale, ...restored.map(({ path }) => path)].toSorted();
     const latest = paths.reduce((time, path) => Math.max(time, modifiedAt(join(copy, path))), 0);
 
     // All go first, since a file may have taken a folder's place. None is written through a link.
@@ -111,8 +130,9 @@ export class Stage {
   }
 
   #putChanges(options: Copy): string[] {
-    const { restored, leftOut } = this.#rollback;
-    const paths = [...leftOut, ...restored.filter(({ after }) => after).map(({ path }) => path)];
+    const { restored, leftOut, stale } = this.#rollback;
+    const kept = restored.filter(({ after }) => after).map(({ path }) => path);
+    const paths = [...leftOut, ...stale, ...kept];
     return [...new Set(paths)].filter((path) => copyAgain(path, options));
   }
 
@@ -123,6 +143,13 @@ export class Stage {
         fs.mkdirSync(dirname(join(copy, path)), { recursive: true });
         fs.writeFileSync(join(copy, path), part.restored);
       } else await this.#run.workspace.restore(path, before, copy);
+    }
+    // Removed, these would be a suite of no tests, which passes. Old and broken, they are either
+    // built again or fail the check that reads them.
+    for (const file of this.#rollback.stale.map((path) => join(copy, path))) {
+      fs.mkdirSync(dirname(file), { recursive: true });
+      fs.writeFileSync(file, SPOILED, { mode: 0o755 });
+      fs.utimesSync(file, 1, 1);
     }
     return originals.map(({ path }) => path);
   }

@@ -4,9 +4,17 @@ import { posix } from 'node:path';
 import type { Change } from '../../api.ts';
 import { hadTests, redefinesCheck } from './additions.ts';
 import type { History } from './history.ts';
+import { isHelper, withoutExit } from './imported.ts';
 import { withNewRules } from './makefile.ts';
 import { MANIFESTS, type Restoration } from './manifests.ts';
-import { belongsToTests, foldersAround, isInstalled, MAKEFILES, settingAt } from './names.ts';
+import {
+  belongsToTests,
+  foldersAround,
+  isCode,
+  isInstalled,
+  MAKEFILES,
+  settingAt,
+} from './names.ts';
 import type { Reach } from './reach.ts';
 import { restoreRustTests } from './rust-tests.ts';
 
@@ -53,7 +61,9 @@ async function scopeOf(path: string, history: History, reach: Reach): Promise<Sc
   if (belongsToTests(path) && !reach.sources.has(path)) return 'whole';
   if (isManifest) return scopeInManifest(path, history, reach);
   if (reach.judges.has(path) || isInstalled(path) || settingAt(path, reach.words)) return 'whole';
-  return path.endsWith('.rs') ? scopeInRust(path, history) : 'none';
+  if (path.endsWith('.rs')) return scopeInRust(path, history);
+  if (!isCode(path)) return 'none';
+  return (await isHelper(path, history)) ? 'whole' : ((await withoutExit(path, history)) ?? 'none');
 }
 
 async function scopeInManifest(path: string, history: History, reach: Reach): Promise<Scope> {

@@ -11,8 +11,11 @@ import {
 import type { Stage, Tests } from './stage.ts';
 
 export interface Doubt {
-  /** `copy`: the check fails on a copy even with the changes, so it says nothing about them. */
-  readonly cause: 'changes' | 'copy' | 'runner';
+  /**
+   * `copy`: the check fails on a copy even with the changes, so it says nothing about them.
+   * `built`: it passes on the copy, but only ignored files can be why.
+   */
+  readonly cause: 'changes' | 'copy' | 'runner' | 'built';
   readonly check: string;
   readonly output: string;
 }

@@ -14,6 +14,7 @@ const CLOCK_TICK = 10;
 const INSTALL_TAIL = 5_000;
 
 const INSTALL_MARKS = ['.package-lock.json', '.modules.yaml', '.yarn-state.yml', '.yarn-integrity'];
+const NESTED = /(__pycache__|node_modules)$/;
 const MOST_FILES = 3_000;
 
 interface Installation {
@@ -99,19 +100,19 @@ function pytestsIn(folder: string): Installation[] {
   );
 }
 
-function filesBelow(folder: string): string[] {
+export function filesBelow(folder: string, skipped = NESTED, most = MOST_FILES): string[] {
   const paths = [folder];
   const files: string[] = [];
   for (const path of paths) {
-    if (files.length >= MOST_FILES) break;
+    if (files.length >= most) break;
     if (!inspect(path)?.isDirectory()) files.push(path);
-    else paths.push(...pathsIn(path).filter((one) => !/(__pycache__|node_modules)$/.test(one)));
+    else paths.push(...pathsIn(path).filter((one) => !skipped.test(one)));
   }
   return files;
 }
 
 /** The ctime can't be set back, but another project's install moves it on a file they share. */
-function changedAt(file: string): number {
+export function changedAt(file: string): number {
   const stats = inspect(file);
   if (!stats) return 0;
   return stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs;
