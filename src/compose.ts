@@ -2,7 +2,6 @@
 
 import { join } from 'node:path';
 import { openModel, type Surroundings } from './adapters/model/index.ts';
-import { isSelfHosted, PROVIDERS } from './adapters/model/providers.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import { type Contract, keyOf } from './core/contract.ts';
@@ -60,16 +59,6 @@ const NO_MODEL = {
   window: 0,
   priced: true,
 };
-
-/** Needs no key and asks no server, so it doesn't know what a self-hosted one was started with. */
-export async function listedWindow(model: string, config: Config): Promise<number | undefined> {
-  const [provider = '', ...id] = model.split('/');
-  const { baseUrl, contextWindow } = config.models?.[model] ?? {};
-  if (contextWindow || isSelfHosted(provider)) return contextWindow;
-  const { findListing } = await import('./adapters/model/prices.ts');
-  return (await findListing(id.join('/'), { baseUrl, seller: PROVIDERS[provider]?.seller }))
-    ?.window;
-}
 
 export function outputsFolder(home: string, run: string): string {
   return join(home, 'outputs', run);

@@ -1,7 +1,7 @@
 /** The parts of a prompt, named for the person who wants to know what fills it. */
 
 import type { Event, EventOf } from './events.ts';
-import { isObject } from './json.ts';
+import { gistOf, inputOf } from './gist.ts';
 import { type CallPart, callsOf, type Message, type Part } from './messages.ts';
 import { tokensOf, tokensOfMessage } from './tokens.ts';
 
@@ -99,19 +99,8 @@ export function tokensIn(blocks: readonly Block[]): number {
 }
 
 function labelOf(part: Part): string {
-  if (part.type === 'call') return `${part.name} ${subjectOf(part.arguments)}`;
+  if (part.type === 'call') return `${part.name} ${gistOf(inputOf(part.arguments))}`;
   return part.type === 'reasoning' ? 'reasoning' : part.text;
-}
-
-function subjectOf(json: string): string {
-  try {
-    const input: unknown = JSON.parse(json);
-    if (!isObject(input)) return json;
-    const subject = input.command ?? input.pattern ?? input.path ?? Object.values(input)[0];
-    return typeof subject === 'string' ? subject : '';
-  } catch {
-    return json;
-  }
 }
 
 function block(kind: Kind, text: string, tokens: number): Block {

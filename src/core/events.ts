@@ -128,7 +128,7 @@ export type Event =
     }
   /** A text that every later context must hold word for word. Without a text, it is let go. */
   | { readonly type: 'text.kept'; readonly key: string; readonly text?: string }
-  | { readonly type: 'model.replied'; readonly reply: Reply }
+  | { readonly type: 'model.replied'; readonly reply: Reply; readonly window: number }
   /** A request beside the loop, such as a judge's. */
   | { readonly type: 'model.consulted'; readonly purpose: string; readonly usage: Usage }
   | {

@@ -15,7 +15,7 @@ export interface Request {
   readonly cached: number;
   readonly output: number;
   readonly cost: number | null;
-  readonly window: number | null;
+  readonly window: number;
   /** Why this request doesn't extend the one before it. */
   readonly prefixBreak: string | null;
   /** The prefix stood, and still the provider reused little of it. */
@@ -43,8 +43,8 @@ const MINUTE = 60_000;
 const SHORTEST_CACHE_LIFE = 5 * MINUTE;
 
 /** A rule of thumb, and no measurement: half of the window, and at most 100,000 tokens. */
-export function attentionLine(window: number | null): number {
-  return Math.min(100_000, Math.round((window ?? Number.POSITIVE_INFINITY) / 2));
+export function attentionLine(window: number): number {
+  return Math.min(100_000, Math.round(window / 2));
 }
 
 export function blocksOf({ blocks }: Xray, { span, tokens }: Request): Block[] {
@@ -83,7 +83,7 @@ export function xrayOf(entries: Iterable<Entry>): Xray {
         cached: usage.cached,
         output: usage.output,
         cost: usage.cost,
-        window: state.window ?? state.setup.contextWindow ?? null,
+        window: event.window,
         prefixBreak,
         cacheMiss: last && !prefixBreak && caching.has(model) ? missBetween(last, asked) : null,
         span: [start, blocks.length],

@@ -1,4 +1,5 @@
 import type { Entry } from '../core/events.ts';
+import { inputOf } from '../core/gist.ts';
 import type { Json } from '../core/json.ts';
 import { callsOf, textOf } from '../core/messages.ts';
 import { PLAN } from '../core/wording.ts';
@@ -70,14 +71,5 @@ export function activitiesOf({ event }: Entry): Activity[] {
       return [{ type: 'answer', id: event.wait, ...event.answer }];
     default:
       return [];
-  }
-}
-
-/** The text itself, where the model's arguments are not JSON. */
-function inputOf(written: string): Json {
-  try {
-    return JSON.parse(written || '{}') as Json;
-  } catch {
-    return written;
   }
 }

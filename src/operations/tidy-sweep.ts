@@ -42,6 +42,7 @@ export async function sweepHome(
     await store.close();
   }
   dropStaleFiles(join(home, 'cache', 'compiled'));
+  dropStaleFiles(join(home, 'cache', 'skills'));
   dropStaleFiles(pulsesFolder(home));
   dropStaleFiles(join(home, 'put-back'));
   // Any running run may have a build cache mounted.

@@ -68,7 +68,11 @@ async function requestStep(run: Run): Promise<void> {
   });
   const [reply, snapshot] = await Promise.allSettled([asked, snapshotMeanwhile(run)]);
   if (reply.status === 'rejected') throw reply.reason;
-  await run.append({ type: 'model.replied', reply: withUniqueCallIds(reply.value, run) });
+  await run.append({
+    type: 'model.replied',
+    reply: withUniqueCallIds(reply.value, run),
+    window: run.window,
+  });
   if (snapshot.status === 'rejected') throw snapshot.reason;
 }
 

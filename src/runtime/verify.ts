@@ -62,7 +62,7 @@ export async function objectionOfPrograms(run: Run, how?: 'afresh'): Promise<str
 /** The present versions of the files that were there before the run, and that the model changed. */
 function editedFiles({ state }: Run): string {
   const edited = state.files.changed.values().filter(({ by, before }) => by === 'run' && before);
-  return [...edited.map(({ after }) => after)].join();
+  return Array.from(edited, ({ after }) => after).join();
 }
 
 async function objectionOf(judge: Judge, run: Run): Promise<string | undefined> {

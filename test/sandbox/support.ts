@@ -48,6 +48,6 @@ export function box({
 export async function serve(handler = (_, response) => response.end('hello\n'), path = '') {
   const server = createServer(handler);
   await new Promise((resolve) => server.listen(path || { host: '127.0.0.1', port: 0 }, resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { server, port: server.address().port };
 }

@@ -105,7 +105,7 @@ test('a compaction is a break, and its summary is paid for beside the steps', as
   expect(requests[0]).toMatchObject({ window: 12_000, attention: 6000 });
 });
 
-test('the window comes from a flag, config or the price list, with no key', async () => {
+test('each request has the window that it was sent with, and no key is needed', async () => {
   const w = await world({ script: () => 'Done.', model: MODELS.gemini });
   await w.run('One');
   await w.resume('Two', '--model', 'compatible/unlisted', '--base-url', w.server.url);
@@ -116,13 +116,7 @@ test('the window comes from a flag, config or the price list, with no key', asyn
     }).done;
     return result.requests.map(({ window }) => window);
   };
-  expect(await windows()).toEqual([1_048_576, null, 9000]);
-
-  const config = join(w.home, '.waymark', 'config.yaml');
-  writeFileSync(config, 'models: { compatible/unlisted: { contextWindow: 64000 } }');
-  expect(await windows()).toEqual([1_048_576, 64_000, 9000]);
-  writeFileSync(config, 'models: [');
-  expect(await windows()).toEqual([1_048_576, null, 9000]);
+  expect(await windows()).toEqual([1_048_576, 32_768, 9000]);
 });
 
 test('a miss that the prefix does not explain is told apart', () => {

@@ -26,7 +26,11 @@ export async function longRun(w, { steps, period = steps }) {
     const input = 900 + 250 * age;
     const usage = { input, cached: age && input - 250, output: 20, cost: 0.001 };
     events.push(
-      { type: 'model.replied', reply: { model: setup.model, parts, finish: 'done', usage } },
+      {
+        type: 'model.replied',
+        reply: { model: setup.model, parts, finish: 'done', usage },
+        window: 32_000,
+      },
       { type: 'call.settled', call: id, result: { text: 'line\n'.repeat(100 + (step % 7) * 20) } },
     );
   }

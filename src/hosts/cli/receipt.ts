@@ -62,7 +62,7 @@ function receipt(report: RunReport, style: Style): string {
         ...bounded('Might reach', [...boundaries.network, ...boundaries.services]),
       ],
     ],
-    ['Decided by people', decisions.map((text) => describeDecision(text, style))],
+    ['Decisions', decisions.map((text) => describeDecision(text, style))],
     ['Files changed', files.map(({ path, change }) => `${literal(path)} (${change})`)],
     ['Tree', tree === null ? [] : [literal(tree)]],
     ['Not checked', notChecked.map(literal)],

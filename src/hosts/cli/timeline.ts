@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../core/json.ts';
+import { gistOf } from '../../core/gist.ts';
 import type { Activity } from '../../operations/activity.ts';
 import type { Paint } from './output.ts';
 import { oneLine } from './status-line.ts';
@@ -41,11 +41,4 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       return `> ${oneLine(`${activity.by} ${verb}${activity.text ? `: ${activity.text}` : ''}`)}`;
     }
   }
-}
-
-/** The argument that says most about a call. */
-function gistOf(input: Json): string {
-  if (!isObject(input)) return typeof input === 'string' ? input : '';
-  const first = input.command ?? input.pattern ?? input.path ?? Object.values(input)[0];
-  return typeof first === 'string' ? first : '';
 }

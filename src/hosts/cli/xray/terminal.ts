@@ -87,12 +87,12 @@ function detail(xray: RunXray, request: Request, paint: Paint): string[] {
     `${String(part).padStart(9)} ${share(part, tokens).padStart(4)}  ${MARKS[kind][0]} `;
   const largest = blocks.toSorted((a, b) => b.tokens - a.tokens).slice(0, MOST_BLOCKS);
   const attention = attentionLine(window);
-  const filled = window ? `${share(tokens, window)} of ${window} tokens` : 'window unknown';
+  const filled = `${share(tokens, window)} of ${window} tokens`;
   return [
     paint('bold', fitted(`Request ${step} · ${model}`)),
     describeUsage({ input: tokens, cached, output, cost }),
     ...warnings([request], paint),
-    `[${bar(xray, request, Math.max(window ?? attention, tokens), '·', paint)}] ${filled}`,
+    `[${bar(xray, request, Math.max(window, tokens), '·', paint)}] ${filled}`,
     paint('dim', `| marks ${attention} tokens, where attention starts to suffer (a rule of thumb)`),
     '',
     ...byKind(blocks).map((total) => line(total) + total.kind),
