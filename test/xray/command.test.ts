@@ -1,5 +1,3 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { xrayOf } from '../../src/core/xray.ts';
 import { contractOf } from '../../src/settings/contract.ts';
