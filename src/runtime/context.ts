@@ -36,6 +36,8 @@ export interface RunContext {
   readonly track: (paths: readonly string[]) => Promise<void>;
   /** The checks that count now: the task's, and the project's once a file has changed. */
   readonly dueChecks: () => RunEvidence[];
+  /** Whether this evidence was looked at before the work, and didn't hold then. */
+  readonly failedBefore: (evidence: Evidence) => boolean;
   /** Counts up whenever something ran or changed that could alter a check's result. */
   readonly epoch: number;
   /** Puts files back as they were before the run changed them. Returns those that it couldn't. */

@@ -1,5 +1,11 @@
 import { boundariesOf } from '../core/boundaries.ts';
-import type { Boundaries, Contract, Evidence, RunEvidence } from '../core/contract.ts';
+import {
+  type Boundaries,
+  type Contract,
+  type Evidence,
+  keyOf,
+  type RunEvidence,
+} from '../core/contract.ts';
 import type { Answer, Entry, Event, Setup } from '../core/events.ts';
 import { dueEvidence } from '../core/findings.ts';
 import type { Json } from '../core/json.ts';
@@ -142,6 +148,9 @@ export class Run implements RunContext {
 
   readonly dueChecks = (): RunEvidence[] =>
     dueEvidence(this.state).filter((one) => one.kind === 'run');
+
+  readonly failedBefore = (evidence: Evidence): boolean =>
+    this.state.baseline.get(keyOf(evidence))?.held === false;
 
   readonly amend = (contract: Contract, by: string): Promise<void> =>
     this.append({ type: 'contract.amended', contract, by });

@@ -8,7 +8,8 @@ import { AFTER_WRITE, AUDITS, BEFORE_WRITE } from './slots.ts';
 
 /** Runs the task's checks before the work, so that the verdict can say what the work changed. */
 export async function takeBaseline(run: Run): Promise<void> {
-  await run.tracker.refresh();
+  // The sandbox starts in other processes, while this one takes the snapshot.
+  await Promise.all([run.shell.sandbox(), run.tracker.refresh()]);
   const checks = run.contract.evidence.filter(({ kind }) => kind === 'run');
   const failed = await checkAll(checks, 'baseline', run);
   const text = fromWaymark(baselineReport(failed));

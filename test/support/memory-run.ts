@@ -48,7 +48,12 @@ export async function memoryRun({
   const ports = {
     journal: { append: async (more) => void append(more) },
     model: { ask: async (prompt) => ask(prompt) },
-    shell: { confine: () => undefined, busy: () => false, close: async () => undefined },
+    shell: {
+      confine: () => undefined,
+      sandbox: async () => undefined,
+      busy: () => false,
+      close: async () => undefined,
+    },
     workspace: {
       snapshot: async () => tree(),
       diff: async (before, after) => [{ path: 'file', before, after }],

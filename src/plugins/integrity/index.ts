@@ -17,13 +17,6 @@ export const integrity =
     const copies = join(layout.home, 'copies');
     if (existsSync(copies)) await (await import('./scratch.ts')).sweep(copies);
 
-    const failing = new Map<string, string[]>();
-    host.listen(({ event }, { id }) => {
-      if (event.type !== 'evidence.checked' || event.when !== 'baseline') return;
-      if (!event.finding.held)
-        failing.set(id, [...(failing.get(id) ?? []), event.evidence.subject]);
-    });
-
     host.beforeWrite(async (run, call) => {
       const hasChecks = run.contract.onChange.length > 0 || run.dueChecks().length > 0;
       if (!call || !hasChecks) return;
@@ -35,8 +28,10 @@ export const integrity =
       if (run.recall(OUTSET) !== undefined) return;
       const byChecks = (await run.changes()).filter(({ by }) => by === 'check');
       const versions = Object.fromEntries(byChecks.map(({ path, after }) => [path, after ?? null]));
-      const failed = failing.get(run.id) ?? [];
-      failing.delete(run.id);
+      const failed = run
+        .dueChecks()
+        .filter(run.failedBefore)
+        .map(({ subject }) => subject);
       await run.record(OUTSET, { at: Date.now(), versions, failed } satisfies Outset);
     });
 

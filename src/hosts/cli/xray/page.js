@@ -128,7 +128,7 @@ function show(step) {
     output: number(output),
     cost: money(cost),
     line: number(attention),
-    filled: size ? `${share(tokens, size)} of ${number(size)} tokens` : 'whose size is unknown',
+    filled: `${share(tokens, size)} of ${number(size)} tokens`,
   });
   Object.assign(byId('prefix'), prefixOf(request));
 

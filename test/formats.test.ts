@@ -1,0 +1,47 @@
+/** What a release stored must open in every later one. The fixtures are never written anew. */
+
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { expect, test } from 'vitest';
+import { recordPath } from '../src/settings/project-record.ts';
+import { world, write } from './support/world.ts';
+
+const fixture = (name) =>
+  readFileSync(join(import.meta.dirname, 'fixtures', 'format-1', name), 'utf8');
+
+test('a waiting run of format 1 can be shown, x-rayed, answered and continued', async () => {
+  const w = await world({ files: { 'total.txt': '980 CNY' }, script: ['Still 980.'] });
+  mkdirSync(join(w.home, '.waymark'));
+  const database = new DatabaseSync(join(w.home, '.waymark', 'journal.db'));
+  database.exec(
+    fixture('journal.sql').replaceAll('{BASE}', w.base).replaceAll('{URL}', w.server.url),
+  );
+  database.close();
+
+  expect((await w.waymark('show', 'last', '--json')).result).toMatchObject({
+    status: 'waiting',
+    answer: 'The total is in total.txt.',
+    constraints: ['酒店每晚 500 元以内', 'Be brief.'],
+    files: [{ path: 'total.txt', change: 'added' }],
+    proposed: ['test -s total.txt'],
+    steps: 7,
+  });
+  expect((await w.waymark('context', 'last', '--json')).result.requests).toHaveLength(7);
+  expect((await w.resume('--approve')).result.status).toBe('verified');
+
+  expect((await w.resume('And now?')).result.answer).toBe('Still 980.');
+  expect(w.requests[0].raw).toContain('酒店每晚 500 元以内');
+});
+
+test('trust and remembered approvals of format 1 still hold', async () => {
+  const files = { '.agents/waymark.yaml': 'checks: ["true"]\n' };
+  const w = await world({ files, script: [write('a.txt', 'x'), 'Done.'] });
+  const path = recordPath(join(w.home, '.waymark'), w.folder);
+  w.put({ [relative(w.folder, path)]: fixture('project.json').replace('{BASE}', w.base) });
+
+  expect((await w.run('Work', '--autonomy', 'step')).result.status).toBe('verified');
+  expect(recordPath('/home', '/projects/shop')).toBe(
+    join('/home', 'projects', 'shop-e85813bdb65b5fd7.json'),
+  );
+});
