@@ -75,8 +75,6 @@ export interface Command {
    * shows it at the workspace's own path, and `cwd` is then a path in the workspace.
    */
   readonly copy?: string;
-  /** Folders of the workspace, from its root, that a sandbox that mounts shows in `copy` too. */
-  readonly shared?: readonly string[];
   /** It is evidence, so a sandbox keeps the run's temporary files from it. A `copy` implies this. */
   readonly isCheck?: boolean;
 }

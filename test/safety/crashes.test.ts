@@ -190,7 +190,7 @@ test.skipIf(lacksProgram('unshare'))(
     const script = `
     mount -t tmpfs -o size=8m tmpfs "$HOME" || exit
     (until test -f ../fill; do sleep 0.05; done; cat /dev/zero > "$HOME/ballast"; touch ../filled) 2>/dev/null &
-    ${waymark} run Pay ${w.modelFlags.join(' ')} --no-sandbox --autonomy auto --json | tail -1
+    ${waymark} run Pay ${w.modelFlags.join(' ')} --context-window 1000k --no-sandbox --autonomy auto --json | tail -1
     rm "$HOME/ballast"
     ${waymark} resume last --json | tail -1`;
 

@@ -1,8 +1,7 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { scratch } from '../support/scratch.ts';
 import { bash, COMMAND, call, world, write } from '../support/world.ts';
 import { box, noSandbox } from './support.ts';
 
@@ -69,15 +68,6 @@ describe.skipIf(noSandbox)('a check', () => {
     await say('touch ~/a', CHECK);
     expect(await say('touch ~/a', CHECK)).not.toContain('unsandboxed');
     expect(notices).toEqual([expect.stringMatching(/check failed.*boundaries\.write/)]);
-  });
-
-  test("on a copy sees the shared folders, and writes only the copy's caches", async () => {
-    const files = { 'work/deps/a': 'real\n', 'work/deps/.vite/old': '' };
-    const { say, at } = box({ files });
-    const more = { copy: scratch(), shared: ['deps'] };
-    expect(await say('cat deps/a; touch deps/.vite/new', more)).toBe('real\n');
-    expect(await say('echo > deps/a', more)).toContain('Read-only');
-    expect(existsSync(at('work/deps/.vite/new'))).toBe(false);
   });
 });
 

@@ -185,3 +185,10 @@ test('a wrong number or file is refused, and a run without a reply says so', asy
   const unwritable = await w.waymark('context', 'last', '--html', 'missing/x.html');
   expect(unwritable).toMatchObject({ code: 2, stderr: expect.stringContaining('x.html') });
 });
+
+test('--html does not overwrite a file that is no page', async () => {
+  const w = await world({ files: { 'notes.txt': 'mine' }, script: ['Done.'] });
+  await w.run('Work');
+  expect((await w.waymark('context', 'last', '--html', 'notes.txt')).code).toBe(2);
+  expect(w.read('notes.txt')).toBe('mine');
+});

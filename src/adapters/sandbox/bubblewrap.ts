@@ -14,7 +14,7 @@ import { childPidIn, Holder, type Programs } from './holder.ts';
 import { View } from './mounts.ts';
 import { type Backend, NoSandbox, type SandboxOptions } from './options.ts';
 import { findTrusted } from './programs.ts';
-import { blankRun, coverSockets, hideSecrets, holdReadOnly, share } from './restrictions.ts';
+import { blankRun, coverSockets, hideSecrets, holdReadOnly } from './restrictions.ts';
 import { makeRunFolder, removeRunFolder } from './run-folder.ts';
 import { Temporary } from './temporary.ts';
 
@@ -136,7 +136,7 @@ class Bubblewrap implements Backend {
   }
 
   #viewFor(holder: Holder, { env }: Launch, command: Script, access: Access): View {
-    const { script, copy, shared = [], isCheck } = command;
+    const { script, copy, isCheck } = command;
     const { workspace, cwd, outputs, userHome } = this.#layout;
     const view = new View();
     blankRun(view, env);
@@ -154,7 +154,6 @@ class Bubblewrap implements Backend {
       for (const path of access.writable) view.read(path);
       view.clear(workspace);
       view.write(workspace, copy);
-      for (const folder of shared) share(view, join(workspace, folder), join(copy, folder));
     }
     for (const cache of this.#caches) {
       const layered = holder.layered(cache);

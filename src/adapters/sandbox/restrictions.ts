@@ -1,7 +1,7 @@
 /** What is taken out of a view again: the right to change some files, and to see others. */
 
-import { mkdirSync, readFileSync } from 'node:fs';
-import { entriesOf, existing, isWithin, realPathOf, statOf } from '../../machinery/disk.ts';
+import { readFileSync } from 'node:fs';
+import { existing, isWithin, realPathOf, statOf } from '../../machinery/disk.ts';
 import type { Environment } from '../shell/options.ts';
 import type { Access } from './access.ts';
 import { buildsFolder } from './caches.ts';
@@ -9,7 +9,6 @@ import type { View } from './mounts.ts';
 
 /** What programs are run from, or files kept in, on some systems. */
 const PLAIN_IN_RUN = ['current-system', 'opengl-driver', 'media'].map((name) => `/run/${name}`);
-const TOOL_CACHE = /^\.(cache|vite|tmp)/;
 /** A device where devices are off: opening it is denied. */
 const DENIED = '/dev/null';
 
@@ -20,16 +19,6 @@ export function blankRun(view: View, env: Environment): void {
   const onPath = (env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/run/'));
   for (const path of [...PLAIN_IN_RUN, ...onPath]) {
     if (statOf(path) && view.around(path)?.kind === 'blank') view.read(path);
-  }
-}
-
-/** Shows a folder of the workspace in its copy. The tools' caches in it stay the copy's own. */
-export function share(view: View, folder: string, inCopy: string): void {
-  view.read(folder);
-  const caches = entriesOf(folder).filter((one) => one.isDirectory() && TOOL_CACHE.test(one.name));
-  for (const { name } of caches) {
-    mkdirSync(`${inCopy}/${name}`, { recursive: true });
-    view.write(`${folder}/${name}`, `${inCopy}/${name}`);
   }
 }
 

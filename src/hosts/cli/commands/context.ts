@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { InputError, messageOf } from '../../../core/errors.ts';
 import { count } from '../../../core/limits.ts';
 import { attentionLine, blocksOf, type Request } from '../../../core/xray.ts';
@@ -32,6 +32,11 @@ function choose({ run, requests }: RunXray, number: string | undefined): Request
 }
 
 function savePage(file: string, page: string): void {
+  if (!/\.html?$/i.test(file) && statSync(file, { throwIfNoEntry: false })?.size) {
+    throw new InputError(
+      `--html would overwrite ${file}, which is no page. Give a name that ends in .html.`,
+    );
+  }
   try {
     writeFileSync(file, page);
   } catch (error) {
