@@ -71,6 +71,23 @@ describe('weekly-orders', () => {
     expect([code, result.status]).toEqual([4, 'stopped']);
   });
 
+  test('a question about the report is only answered', async () => {
+    const { run } = await inExample('weekly-orders', { script: ['按退款当周计算。'] });
+    const { code, result } = await run('订单周报是怎么算退款的?', '--trust');
+    expect([code, result.status, result.caveats]).toEqual([0, 'answered', []]);
+  });
+
+  test("an earlier run's report verifies nothing", async () => {
+    const steps = [SUM, (request) => report(request, '3,298.69')];
+    const { run } = await inExample('weekly-orders', {
+      script: (request, index) => steps[index]?.(request) ?? 'Done.',
+    });
+    const statusOf = async (task) => (await run(task, '--trust')).result.status;
+    expect(await statusOf('/weekly-orders A, 2026-W11')).toBe('verified');
+    expect(await statusOf('/weekly-orders A, 2026-W12')).toBe('stopped');
+    expect(await statusOf('生成 2026-W12 的订单周报')).toBe('answered');
+  });
+
   test('without trust, the report is not called verified', async () => {
     const { run } = await inExample('weekly-orders', {
       script: [SUM, (request) => report(request, '3,298.69'), 'Done.'],

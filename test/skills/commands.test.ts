@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { world } from '../support/world.ts';
+import { occurrences, skill } from './support.ts';
 
 const command = (name, text) => ({ [`.claude/commands/${name}.md`]: text });
 
@@ -11,6 +12,9 @@ test.each([
     `/fix "a b" it's`,
     `:\n\nit's, a b, $7, $1\n<`,
   ],
+  ['#$1 at $2 for $0.50', '/fix 123 high', '#123 at high for $0.50\n<'],
+  ["awk -F'\\t' '{print $1, $2}' $0", '/fix a b c', "awk -F'\\t' '{print $1, $2}' a\n<"],
+  ['Do $ARGUMENTS.', '/fix帮我 看看', 'Do 帮我 看看.'],
   ['Fix it.', '/fix 登录', 'Fix it.\n\nARGUMENTS: 登录\n<'],
   ['Follow @notes.txt. Use @types/node', '/fix', '<material path="notes.txt">\nNOTES'],
   ['按照@notes.txt的要求', '/fix', '<material path="notes.txt">\nNOTES'],
@@ -75,4 +79,28 @@ test('an inline command that was interrupted is not run again', async () => {
 
   expect(read('log')).toBe('paid\n');
   expect(requests[0].last).toContain('its outcome is unknown');
+});
+
+test.each([
+  ['', 'Print $1 for $0.50', 'Print $1 for $0.50\n\nARGUMENTS: a b'],
+  ['argument-hint: [x] [y]', 'Print $1 for $0.50', 'Print a for $0.50\n\nThe skill'],
+  ['', "$ARGUMENTS: awk '{print $1}'", "a b: awk '{print $1}'"],
+])('a skill takes words only where it means to: %j %j', async (front, body, expected) => {
+  const { run, requests } = await world({ files: skill('s', { front, body }), script: ['Done.'] });
+  await run('/s a b');
+
+  expect(requests[0].last).toContain(expected);
+});
+
+test('each use of a command is carried through compaction, and a skill once', async () => {
+  const files = { ...command('rule', 'Always $ARGUMENTS.'), ...skill('s') };
+  const { run, resume, requests } = await world({ files, script: () => 'Done.' });
+  await run('/rule one');
+  for (const words of ['/rule two', '/s a', '/s b']) await resume(words);
+  await resume('Go on', '--compact');
+
+  const counts = ['Always one.', 'Always two.', 'Steps of s.'].map((text) =>
+    occurrences(requests.at(-1).raw, text),
+  );
+  expect(counts).toEqual([1, 1, 1]);
 });

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { inCommand } from '../../src/plugins/skills/folder.ts';
 import { writeFiles } from '../support/scratch.ts';
-import { bash, world, write } from '../support/world.ts';
+import { bash, call, world, write } from '../support/world.ts';
 import { skill, useSkill } from './support.ts';
 
 const CHECK = '.agents/skills/sum/check.sh';
@@ -48,7 +48,7 @@ test("an untrusted project's script is left out, and the verdict says so", async
   expect(has('ran')).toBe(false);
   expect(result.status).toBe('answered');
   expect(result.caveats).toEqual([expect.stringMatching(/touch ran.*not trusted/)]);
-  expect(stdout + stderr).toContain('waymark trust');
+  expect(stdout + stderr).toContain(`waymark resume ${result.run} "Go on" --trust`);
 });
 
 test("the user's own skill needs no trust, and its files can be read and run", async () => {
@@ -165,4 +165,86 @@ test('a folder of any name stays one plain word in a command', async () => {
     }),
     { seed: 4, numRuns: 60 },
   );
+});
+
+const ASK = call('ask_user', { question: 'Go on?' });
+
+test.each([
+  ['a message', ['Done.'], 'Go on'],
+  ['the same call', ['Done.'], '/sum'],
+  ['an answer', [ASK], '--answer', 'yes'],
+])('once trusted, a check joins and its caveat goes: %s', async (_how, first, ...more) => {
+  const script = [...first, 'Done.', write('total.txt', '42'), 'Done.'];
+  const { run, resume, requests } = await world({ files: SUM, script });
+  await run('/sum', '--check', 'true');
+  const { result } = await resume(...more, '--trust');
+
+  expect(requests[2].last).toContain(`FAILED run: sh ${CHECK}`);
+  expect(result).toMatchObject({ status: 'verified', caveats: [] });
+});
+
+test('a check that is trusted after the last claim is still run', async () => {
+  const files = skill('sum', { front: 'evidence: [{ run: exit 1 }, { human: Fine }]' });
+  const { run, resume } = await world({ files, script: () => 'Done.' });
+  expect((await run('/sum')).result.status).toBe('waiting');
+
+  expect((await resume('--approve', '--trust')).result.status).toBe('stopped');
+});
+
+test.each(['outputs: [xlsx]', 'paths: [a.*]'])(
+  '%s fires for what a command wrote',
+  async (rule) => {
+    const files = skill('sheet', { front: `triggers: { ${rule} }\nevidence: [{ file: b.md }]` });
+    const script = [bash('echo x > a.xlsx'), 'Done.', write('b.md', 'x'), 'Done.'];
+    const { run, requests } = await world({ files, script });
+    const { result } = await run('Make a table');
+
+    expect(requests[2].raw).toContain('Steps of sheet.');
+    expect(result).toMatchObject({ status: 'verified', evidence: [{ subject: 'b.md' }] });
+  },
+);
+
+test.each(['rm -r .agents', 'echo Add. > .agents/skills/sum/SKILL.md'])(
+  'evidence that is lost before a wait is a caveat: %s',
+  async (command) => {
+    const { run, resume } = await world({ files: SUM, script: [bash(command), ASK, 'Done.'] });
+    await run('Add up', '--no-sandbox', '--autonomy', 'auto', '--trust');
+    const { result } = await resume('--answer', 'yes');
+
+    expect(result.caveats).toContainEqual(expect.stringMatching(/sum.*changed after this run/));
+  },
+);
+
+test('front matter that is never closed still brings its evidence', async () => {
+  const files = { '.agents/skills/s/SKILL.md': '---\nname: s\n\nevidence:\n  - file: a.md\nAdd.' };
+  const { run, waymark } = await world({ files, script: () => 'Done.' });
+
+  expect((await run('/s')).result).toMatchObject({
+    status: 'stopped',
+    evidence: [{ held: false }],
+  });
+  expect((await waymark('skills')).stdout).toContain('no closing line');
+});
+
+describe('a skill that makes a file', () => {
+  const front = 'triggers: [total]\nmakes: total.txt\nevidence: [{ file: total.txt }]';
+  const files = { ...skill('sum', { front }), 'total.txt': '42\n', '.gitignore': 'total.txt' };
+
+  test.each([
+    ['What is a total?', [], 'answered'],
+    ['What is a sum?', [useSkill('sum')], 'answered'],
+    ['/sum', [], 'stopped'],
+    ['/sum', [call('edit', { path: 'total.txt', old_string: '7', new_string: '8' })], 'stopped'],
+    ['/sum', [call('read', { path: 'total.txt' }), write('total.txt', '42\n')], 'verified'],
+    ['Give the total', [bash('echo 42 > total.txt')], 'verified'],
+  ])('is verified only by one that the run wrote: %s %j', async (task, replies, status) => {
+    const { run } = await world({ files, script: thenClaims(...replies) });
+    expect((await run(task)).result.status).toBe(status);
+  });
+
+  test('says so where other evidence gives the verdict', async () => {
+    const { run } = await world({ files, script: ['Done.'] });
+    const { result } = await run('Give the total', '--check', 'true');
+    expect(result.caveats).toContainEqual(expect.stringContaining('did not write total.txt'));
+  });
 });

@@ -163,3 +163,16 @@ test('an active skill is carried word for word through compaction', async () => 
   expect(requests.some(isSummary)).toBe(true);
   expect(occurrences(requests.at(-1).raw, '每晚 500 元以内')).toBe(1);
 });
+
+test('a skill that the window has no room for is refused, and the run goes on', async () => {
+  const names = ['a', 'b', 'c'];
+  const large = names.map((name) => skill(name, { body: 'some words here\n'.repeat(2000) }));
+  const replies = names.map(useSkill);
+  const script = ({ headers }) =>
+    headers['x-waymark-purpose'] === 'compaction' ? 'Loading.' : (replies.shift() ?? 'Done.');
+  const { run, requests } = await world({ files: Object.assign({}, ...large), script });
+  const { result } = await run('Go', '--context-window', '8000');
+
+  expect(requests.at(-1).raw).toContain('no room for it');
+  expect(result.status).toBe('answered');
+});

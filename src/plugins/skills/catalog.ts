@@ -104,7 +104,7 @@ export class Catalog {
 
 function skillOf(header: Header, { path, route }: Found, { kind, isOwn }: Shelf): Skill {
   const alias = route.at(-1) ?? '';
-  const { description, triggers, evidence, badEvidence, problems } = header;
+  const { description, triggers, evidence, makes, badEvidence, problems } = header;
   const name = kind === 'skill' ? (header.name ?? alias) : route.join(':');
   const onlyFor = kind === 'skill' ? header.onlyFor : 'user';
   // Spreading headers of many shapes would take longer than reading them.
@@ -118,6 +118,7 @@ function skillOf(header: Header, { path, route }: Found, { kind, isOwn }: Shelf)
     description,
     triggers,
     evidence,
+    makes,
     badEvidence,
     problems,
   };

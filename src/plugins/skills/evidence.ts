@@ -5,55 +5,57 @@ import { type Evidence, InputError, type RunContext } from '../../api.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
 import { type Entry, entriesOf, folderOf, inCommand, inText, MOST_ENTRIES } from './folder.ts';
 import type { Skill } from './skill.ts';
+import { CHANGED, isDue, leftOut, type Outset, outsetOf, topicOf, type Want } from './standing.ts';
 
-/** The moment when the run began, and the skills that had evidence then. */
-export type Outset = { readonly at: number; readonly paths: readonly string[] };
+/** A command's script, as in `node "$SKILL_DIR/check.js"`. No folder has been changed to by then. */
+const SCRIPT_FOLDER = /(?<=^(?:\w+ )?"?)\$SKILL_DIR(?=\/)/;
 
-export interface Standing {
-  readonly isTrusted: boolean;
-  /** Absent where the run began with no skills. */
-  readonly outset?: Outset;
-}
-
-export const UNTRUSTED =
-  'the project is not trusted. Read it, then run `waymark trust` or pass --trust';
-
+/** May be called again: what was left out then joins if it can, and its caveat goes. */
 export async function adoptEvidence(
   skill: Skill,
-  standing: Standing,
+  isTrusted: boolean,
   run: RunContext,
 ): Promise<void> {
+  const { path, evidence, badEvidence } = skill;
+  if (!evidence && !badEvidence) return;
   const by = `the ${skill.kind} ${skill.name}`;
-  if (skill.badEvidence) return leaveOut(`The evidence of ${by}`, skill.badEvidence, run);
-  if (!skill.evidence) return;
-
   const folder = folderOf(skill);
   // Hidden and compiled files count too, since a script may load them.
-  const entries = entriesOf(dirname(skill.path), (name) => name === '.git');
+  const entries = entriesOf(dirname(path), (name) => name === '.git');
   // Before anything has run, only a person can have changed a file.
-  const doubt = run.epoch > 0 && doubtAbout(skill, entries, standing.outset);
-  if (doubt) return leaveOut(`The evidence of ${by}`, doubt, run);
+  const doubt = badEvidence ?? (run.epoch > 0 && doubtAbout(skill, entries, outsetOf(run)));
+  if (doubt) return conclude(path, [leftOut(`The evidence of ${by}`, doubt)], 'nothing', run);
+
+  const hasScript = evidence?.some(({ kind }) => kind === 'run');
+  if (hasScript && isTrusted) await protect(entries, folder, by, run);
+  if (!isDue(skill, run)) return conclude(path, [], 'file', run);
 
   const accepted: Evidence[] = [];
-  for (const item of skill.evidence) {
-    const placed = place(item, folder);
-    const objection = objectionTo(placed, standing, run);
-    if (objection) await leaveOut(`\`${item.subject}\`, a check of ${by},`, objection, run);
+  const gaps: string[] = [];
+  for (const item of evidence ?? []) {
+    const placed = place(item, folder, run.cwd);
+    const objection = objectionTo(placed, isTrusted, run);
+    if (objection) gaps.push(leftOut(`\`${item.subject}\`, a check of ${by},`, objection));
     else accepted.push(placed);
   }
   try {
-    if (accepted.some(({ kind }) => kind === 'run')) await protect(entries, folder, by, run);
     await run.require(accepted, by);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    await leaveOut(`The evidence of ${by}`, error.message, run);
+    gaps.push(leftOut(`The evidence of ${by}`, error.message));
   }
+  await conclude(path, gaps, hasScript && !isTrusted ? 'trust' : 'nothing', run);
 }
 
-async function leaveOut(what: string, why: string, run: RunContext): Promise<void> {
-  const text = `${what} was left out: ${why.replace(/\.$/, '')}.`;
-  run.show({ type: 'notice', text });
-  await run.caveat(`skills ${what}`, text);
+async function conclude(
+  path: string,
+  gaps: readonly string[],
+  awaited: Want,
+  run: RunContext,
+): Promise<void> {
+  for (const text of gaps) run.show({ type: 'notice', text });
+  await run.caveat(topicOf(path), gaps.join(' ') || undefined);
+  await run.record(topicOf(path), awaited);
 }
 
 function doubtAbout(
@@ -62,23 +64,26 @@ function doubtAbout(
   outset?: Outset,
 ): string | undefined {
   if (!outset?.paths.includes(path) || entries.some(({ changed }) => changed > outset.at)) {
-    return 'its files changed after this run began';
+    return CHANGED;
   }
   return entries.length === MOST_ENTRIES ? 'it has too many files to watch' : undefined;
 }
 
-function place(item: Evidence, folder: string): Evidence {
+function place(item: Evidence, folder: string, cwd: string): Evidence {
   const filled = Object.entries(item).map(([key, value]: [string, unknown]) => {
     if (typeof value !== 'string') return [key, value];
-    const fill = item.kind === 'run' && key === 'subject' ? inCommand : inText;
-    return [key, fill(value, folder)];
+    if (item.kind !== 'run' || key !== 'subject') return [key, inText(value, folder)];
+    const near = displayPath(cwd, folder);
+    const isPlain = !item.cwd && /^[\w.][\w./-]*$/.test(near);
+    return [key, inCommand(isPlain ? value.replace(SCRIPT_FOLDER, near) : value, folder)];
   });
   return Object.fromEntries(filled) as Evidence;
 }
 
 /** Evidence shows the model parts of the files that it names, so it reaches no further than `read`. */
-function objectionTo(item: Evidence, { isTrusted }: Standing, run: RunContext): string | undefined {
-  if (item.kind === 'run') return isTrusted ? undefined : UNTRUSTED;
+function objectionTo(item: Evidence, isTrusted: boolean, run: RunContext): string | undefined {
+  const advice = `Read it, then run \`waymark resume ${run.id} "Go on" --trust\``;
+  if (item.kind === 'run') return isTrusted ? undefined : `the project is not trusted. ${advice}`;
   if (item.kind === 'judge' || item.kind === 'human') return undefined;
   const paths = [item.subject, ...('of' in item && item.of ? [item.of] : [])];
   const barred = paths.find((path) => !run.mayRead(resolvePath(run.cwd, path)));

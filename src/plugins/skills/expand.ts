@@ -4,19 +4,28 @@ import { digest, type RunContext } from '../../api.ts';
 import { clip } from '../../machinery/clip.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 import { resolvePath } from '../../machinery/paths.ts';
-import { UNTRUSTED } from './evidence.ts';
 import { inCommand, inText, SHELL_PIECE } from './folder.ts';
 
 export interface Invocation {
   readonly input: string;
   readonly folder: string;
   readonly isTrusted: boolean;
+  /** Whether `$1` stands for a word of the input. */
+  readonly isPositional: boolean;
 }
+
+/** Which word a placeholder stands for, from the digits in `$ARGUMENTS[1]` or in `$1`. */
+type Numbering = (index?: string, short?: string) => number | undefined;
 
 const TIMEOUT = 2 * 60_000;
 
 const INLINE_COMMAND = /(?<!\S)!`([^`\n]+)`/;
-const PLACEHOLDER = /\\?\$(?:ARGUMENTS\[(\d+)\]|ARGUMENTS\b|(\d+)\b)/g;
+/** One digit, but not in an amount such as `$0.50`, nor in a program for awk. */
+const POSITION = /(\d)\b(?![.,]\d)(?<!awk\b.{0,80}'[^']{0,200}\{[^'}]{0,200})/;
+const PLACEHOLDER = new RegExp(
+  String.raw`\\?\$(?:ARGUMENTS\[(\d+)\]|ARGUMENTS\b|${POSITION.source})`,
+  'g',
+);
 const ARGUMENT = /"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g;
 /** A name ends with its extension where Chinese or punctuation follows without a space. */
 const MENTION = /(?<![\w.@-])@(\S*?\.\w+(?![\w/-]|\.\w)|\S*[^\s.,;:!?)，。])/g;
@@ -28,14 +37,16 @@ export async function expand(
   invocation: Invocation,
   run: RunContext,
 ): Promise<string> {
-  const { input, folder } = invocation;
+  const { input, folder, isPositional } = invocation;
+  const numbering = numberingOf(body);
   const words = wordsOf(input);
   let isUsed = false;
   const fill = (text: string): string =>
     inText(text, folder).replace(PLACEHOLDER, (whole, index?: string, short?: string) => {
+      if (!isPositional) return whole;
       if (whole.startsWith('\\')) return whole.slice(1);
-      const position = index ?? short;
-      const value = position === undefined ? input : words[Number(position)];
+      const position = numbering(index, short);
+      const value = position === undefined ? input : words[position];
       isUsed ||= value !== undefined;
       return value ?? whole;
     });
@@ -44,12 +55,22 @@ export async function expand(
   const mentioned = new Set<string>();
   for (const [index, piece] of body.split(INLINE_COMMAND).entries()) {
     const isCommand = index % 2 === 1;
-    text += isCommand ? await outputOf(piece, invocation, run) : fill(piece);
+    text += isCommand ? await outputOf(piece, numbering, invocation, run) : fill(piece);
     if (isCommand) continue;
     for (const [, name = ''] of piece.matchAll(MENTION)) mentioned.add(fill(name));
   }
   await attach([...mentioned], run);
   return isUsed || input === '' ? text : `${text}\n\nARGUMENTS: ${input}`;
+}
+
+/** Claude Code counts from `$0`, but once counted from `$1`, and many files are written so. */
+function numberingOf(body: string): Numbering {
+  const used = new Set(body.match(PLACEHOLDER));
+  const first = used.has('$1') && !used.has('$0') && !used.has('$ARGUMENTS[0]') ? 1 : 0;
+  return (index, short) => {
+    if (short !== undefined) return Number(short) - first;
+    return index === undefined ? undefined : Number(index);
+  };
 }
 
 function wordsOf(input: string): string[] {
@@ -60,10 +81,16 @@ function wordsOf(input: string): string[] {
 }
 
 /** The start is journaled first, so that a run that is resumed doesn't repeat the command. */
-async function outputOf(command: string, invocation: Invocation, run: RunContext): Promise<string> {
-  const { input, folder, isTrusted } = invocation;
+async function outputOf(
+  command: string,
+  numbering: Numbering,
+  invocation: Invocation,
+  run: RunContext,
+): Promise<string> {
+  const { input, folder, isTrusted, isPositional } = invocation;
   if (!isTrusted) {
-    run.show({ type: 'notice', text: `\`${command}\` was not run: ${UNTRUSTED}.` });
+    const why = 'the project is not trusted. Read it, then run `waymark trust` and call it again';
+    run.show({ type: 'notice', text: `\`${command}\` was not run: ${why}.` });
     return `[\`${command}\` was not run: the project is not trusted.]`;
   }
   const key = `skills.ran ${run.step} ${digest(JSON.stringify([folder, command, input]))}`;
@@ -73,7 +100,7 @@ async function outputOf(command: string, invocation: Invocation, run: RunContext
   await run.record(key, `[\`${command}\` was interrupted, and its outcome is unknown.]`);
   const numbered = wordsOf(input).map((word, index) => [`ARGUMENT_${index}`, word] as const);
   const { exitCode, timedOut, output } = await run.shell.run({
-    script: inCommand(withVariables(command), folder),
+    script: inCommand(isPositional ? withVariables(command, numbering) : command, folder),
     cwd: run.cwd,
     env: { ARGUMENTS: input, WAYMARK_INPUT: input, ...Object.fromEntries(numbered) },
     timeout: TIMEOUT,
@@ -87,9 +114,9 @@ async function outputOf(command: string, invocation: Invocation, run: RunContext
 }
 
 /** Input reaches a command only through variables. In single quotes, `$1` is awk's. */
-function withVariables(command: string): string {
+function withVariables(command: string, numbering: Numbering): string {
   const variable = (whole: string, index?: string, short?: string): string => {
-    const position = index ?? short;
+    const position = numbering(index, short);
     return position === undefined || whole.startsWith('\\') ? whole : `\${ARGUMENT_${position}}`;
   };
   return command.replace(SHELL_PIECE, (piece) =>

@@ -4,7 +4,7 @@ import type { Found } from './scan.ts';
 import type { Header, Skill } from './skill.ts';
 
 /** Raise it whenever a file could give another `Header` than before. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 /** No program can set the change time back, as it can the modification time. */
 type Stamp = Pick<Stats, 'ino' | 'size' | 'ctimeMs'>;

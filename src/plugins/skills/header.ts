@@ -33,7 +33,7 @@ const BETWEEN_GLOBS = /\s*,\s*(?![^{]*\})/;
 
 /** Throws where the file is no skill at all. */
 export function readHeader(path: string, kind: Skill['kind']): Header {
-  const { front, body } = readDocument(path);
+  const { front, body, isUnclosed } = readDocument(path);
   if (front.length > LONGEST_FRONT_MATTER) throw new Error('Its front matter is over 64 KB.');
   const matter = new FrontMatter(front, path);
   const stated = [matter.text('description'), matter.text('when_to_use')].join(' ').trim();
@@ -44,6 +44,7 @@ export function readHeader(path: string, kind: Skill['kind']): Header {
   const triggers = triggersOf(matter);
   const problems = [...matter.faults.values()];
   const evidence = matter.value('evidence', EVIDENCE);
+  if (isUnclosed) problems.push('Its front matter has no closing line of ---.');
   if (kind === 'skill' && stated === '') {
     problems.push(
       'It has no "description" between two lines of ---, so its first paragraph serves.',
@@ -58,6 +59,7 @@ export function readHeader(path: string, kind: Skill['kind']): Header {
     onlyFor: onlyFor(matter),
     triggers,
     evidence,
+    makes: matter.text('makes') || undefined,
     badEvidence: matter.faults.get('evidence'),
     problems: problems.length > 0 ? problems : undefined,
   };

@@ -31,9 +31,18 @@ export const skills =
       check: async (words) => (words.startsWith('/') ? (await open()).check(words) : undefined),
       read: async (words, run) => (hasAny ? (await open()).read(words, run) : undefined),
     });
+    // The run may have deleted the last skill before this process took it up.
+    host.audit(async (run) =>
+      run.recall('skills.outset') ? (await open()).audit(run) : undefined,
+    );
     if (!hasAny) return;
+    host.beforeAsk(async (run) => (await open()).adoptAwaited(run));
     host.system(async (run) => (await open()).sections(run));
-    host.afterCall(async (run, touches) => (await open()).afterCall(touches, run));
+    let hasWorked = false;
+    host.listen(({ event }) => {
+      if (event.type === 'call.settled') hasWorked = event.result.error === undefined;
+    });
+    host.afterCall(async (run, touches) => (await open()).afterCall(touches, hasWorked, run));
   };
 
 export async function listSkills(places: Places, query?: string): Promise<Listing> {

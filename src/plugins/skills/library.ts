@@ -1,9 +1,7 @@
 /** The skills in a run, and the three ways to one: the model's choice, `/name` and a rule. */
 
-import { existsSync } from 'node:fs';
 import {
   type CallContext,
-  InputError,
   messageOf,
   type RunContext,
   type Section,
@@ -12,9 +10,18 @@ import {
 } from '../../api.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import { Catalog } from './catalog.ts';
-import type { Outset } from './evidence.ts';
 import { hintOf, lineOf, overviewOf } from './overview.ts';
 import type { Shelf, Skill, SkillsOptions } from './skill.ts';
+import { callOf, checkCall } from './slash.ts';
+import {
+  awaitedBy,
+  isDue,
+  noteAbsent,
+  noteWrites,
+  OUTSET,
+  type Outset,
+  objectionToOldFile,
+} from './standing.ts';
 import { plain, Rule } from './triggers.ts';
 
 export interface SkillInput {
@@ -22,14 +29,14 @@ export interface SkillInput {
   readonly query?: string;
 }
 
-const OUTSET = 'skills.outset';
 const NEEDS_HINTS = 'skills.hints';
 const MOST_MATCHES = 8;
 const MOST_HINTED = 5;
 /** So that a rule which many skills share can't flood the window. */
 const MOST_TRIGGERED = 5;
 
-const SLASH = /^\/(\S+)\s*(.*)$/s;
+const APPLIES_NOW =
+  'Not done yet: a skill now applies. See that your work meets it, then answer again.';
 
 export class Library {
   readonly #options: SkillsOptions;
@@ -37,12 +44,14 @@ export class Library {
   readonly #catalog: Catalog;
   readonly #reread: () => Promise<Catalog>;
   readonly #rules: readonly Rule[];
+  readonly #withEvidence: readonly Skill[];
   #turn: Promise<unknown> = Promise.resolve();
 
   private constructor(options: SkillsOptions, catalog: Catalog, reread: () => Promise<Catalog>) {
     this.#options = options;
     this.#catalog = catalog;
     this.#reread = reread;
+    this.#withEvidence = catalog.skills.filter(({ evidence }) => evidence);
     this.#rules = rulesOf(catalog, options);
   }
 
@@ -52,7 +61,7 @@ export class Library {
   }
 
   async sections(run: RunContext): Promise<Section[]> {
-    const paths = this.#catalog.skills.filter(({ evidence }) => evidence).map(({ path }) => path);
+    const paths = this.#withEvidence.map(({ path }) => path);
     if (!run.recall(OUTSET)) await run.record(OUTSET, { at: Date.now(), paths } satisfies Outset);
     const offered = this.#catalog.skills.filter(({ onlyFor }) => onlyFor !== 'user');
     const { text, describesAll } = overviewOf(offered, run.window, (one) => isOffered(one, run));
@@ -61,26 +70,12 @@ export class Library {
   }
 
   check(words: string): void {
-    const [, name = ''] = SLASH.exec(words) ?? [];
-    const skill = this.#catalog.named(name);
-    if (skill?.onlyFor === 'model') {
-      throw new InputError(
-        `Only the model loads /${name}: ${skill.path} sets user-invocable: false.`,
-      );
-    }
-    if (skill || !looksLikeName(name)) return;
-    const meant = this.#catalog.nearest(name, 'user');
-    const guess = meant ? ` Did you mean /${meant.name}?` : '';
-    throw new InputError(
-      `There is no skill or command /${name}.${guess} \`waymark skills\` lists them, with any problem. ` +
-        'If this is a plain task, begin it with another word.',
-    );
+    checkCall(words, this.#catalog);
   }
 
   async read(words: string, run: RunContext): Promise<void> {
-    const [, name = '', input = ''] = SLASH.exec(words) ?? [];
-    const called = this.#catalog.named(name);
-    if (called) await this.#tell(called, run, input.trim());
+    const { skill: called, input } = callOf(words, this.#catalog);
+    if (called) await this.#tell(called, run, input);
 
     const task = this.#rules.length > 0 ? plain(words) : '';
     await this.#fire((rule) => rule.firesOnTask(task, run.contract.evidence), run);
@@ -92,8 +87,35 @@ export class Library {
     if (hint !== '') await run.note('skill', hint, 'matches');
   }
 
-  afterCall(touches: readonly Touch[], run: RunContext): Promise<void> {
-    return this.#fire((rule) => touches.some((touch) => rule.firesOnTouch(touch, run.root)), run);
+  async afterCall(touches: readonly Touch[], hasWorked: boolean, run: RunContext): Promise<void> {
+    if (hasWorked) await noteWrites(this.#withEvidence, touches, run);
+    await this.#fire(touchedBy(touches, run), run);
+  }
+
+  /** Brings in the evidence that waited for trust, or for its skill's file. */
+  async adoptAwaited(run: RunContext): Promise<void> {
+    for (const skill of this.#withEvidence) {
+      const awaited = awaitedBy(skill.path, run) ?? 'nothing';
+      if (awaited === 'nothing' || !isDue(skill, run)) continue;
+      const isTrusted = await this.#isTrusted(skill);
+      if (awaited === 'trust' && !isTrusted) continue;
+      const { adoptEvidence } = await import('./evidence.ts');
+      await adoptEvidence(skill, isTrusted, run);
+    }
+  }
+
+  /** What commands wrote is looked at only here, so that no step waits for a snapshot. */
+  async audit(run: RunContext): Promise<string | undefined> {
+    const known = run.contract.evidence.length;
+    const changes = run.epoch > 0 && this.#rules.length > 0 ? await run.changes() : [];
+    const written = changes
+      .filter(({ by, after }) => by === 'run' && after !== undefined)
+      .map(({ path }): Touch => ({ kind: 'write', target: resolvePath(run.root, path) }));
+    const hasLoaded = await this.#fire(touchedBy(written, run), run);
+    await this.adoptAwaited(run);
+    await noteAbsent(this.#withEvidence, run);
+    if (hasLoaded || run.contract.evidence.length > known) return APPLIES_NOW;
+    return this.#withEvidence.map((skill) => objectionToOldFile(skill, run)).find(Boolean);
   }
 
   /** Calls take turns: they come in parallel, and each may change the contract. */
@@ -122,7 +144,8 @@ export class Library {
     return text;
   }
 
-  async #fire(fires: (rule: Rule) => boolean, run: RunContext): Promise<void> {
+  /** Returns whether a skill was loaded. */
+  async #fire(fires: (rule: Rule) => boolean, run: RunContext): Promise<boolean> {
     const due = this.#rules.filter((rule) => !loaderOf(rule.skill, run) && fires(rule));
     for (const { skill } of due.slice(0, MOST_TRIGGERED)) {
       try {
@@ -134,9 +157,9 @@ export class Library {
         );
       }
     }
-    if (due.length <= MOST_TRIGGERED) return;
     const text = `Rules called for ${due.length} skills at once. Only ${MOST_TRIGGERED} were loaded.`;
-    await run.caveat('skills.crowd', text);
+    if (due.length > MOST_TRIGGERED) await run.caveat('skills.crowd', text);
+    return due.some(({ skill }) => loaderOf(skill, run));
   }
 
   async #tell(skill: Skill, run: RunContext, input?: string): Promise<void> {
@@ -146,10 +169,18 @@ export class Library {
 
   async #load(skill: Skill, run: RunContext, input?: string): Promise<string> {
     const { load } = await import('./load.ts');
-    const isTrusted = skill.isOwn || (await this.#options.isTrusted());
-    const outset = run.recall(OUTSET) as Outset | undefined;
-    return load(skill, { input, isTrusted, outset }, run);
+    const text = await load(skill, { input, isTrusted: await this.#isTrusted(skill) }, run);
+    await run.caveat(keyOf(skill));
+    return text;
   }
+
+  async #isTrusted({ isOwn }: Skill): Promise<boolean> {
+    return isOwn || this.#options.isTrusted();
+  }
+}
+
+function touchedBy(touches: readonly Touch[], { root }: RunContext): (rule: Rule) => boolean {
+  return (rule) => touches.some((touch) => rule.firesOnTouch(touch, root));
 }
 
 /** A skill that only the user may call for follows config's rules, and not its own. */
@@ -186,13 +217,6 @@ async function matchesFor(
   throw new ToolError('not_found', `There is no skill "${name.slice(0, 80)}". ${result}`, {
     suggestion: 'Load one that fits by its name, or go on without a skill.',
   });
-}
-
-/** `/etc/hosts is what?` and `/tmp满了` are about paths. */
-function looksLikeName(word: string): boolean {
-  if (!/^[\p{L}\p{N}_:-]+$/u.test(word)) return false;
-  const [start] = /^[\w-]+/.exec(word) ?? [word];
-  return !existsSync(`/${start}`);
 }
 
 /** A project's SKILL.md may be a link to any file of the user's. */

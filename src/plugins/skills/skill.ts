@@ -15,6 +15,8 @@ export interface Header {
   readonly onlyFor?: 'user' | 'model';
   readonly triggers?: Triggers;
   readonly evidence?: readonly Evidence[];
+  /** The file that the evidence is about. */
+  readonly makes?: string;
   /** Why the evidence can't be read, if so. */
   readonly badEvidence?: string;
   readonly problems?: readonly string[];
