@@ -90,14 +90,15 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
   }
 }
 
-function resume(state: State, { setup, regrant }: EventOf<'run.resumed'>): Partial<State> {
+function resume(state: State, event: EventOf<'run.resumed'>): Partial<State> {
+  const { setup, regrant, resized } = event;
   const sizing = ({ model, baseUrl, contextWindow }: Setup): string =>
     `${model} ${baseUrl} ${contextWindow}`;
   const isSameModel = sizing(setup) === sizing(state.setup);
   const counted = isSameModel ? state.conversation.counted : undefined;
   return {
     setup,
-    window: isSameModel ? state.window : undefined,
+    window: isSameModel && !resized ? state.window : undefined,
     outcome: undefined,
     // The step that waited is taken again, so its guards run again.
     wait: undefined,

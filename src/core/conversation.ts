@@ -26,8 +26,11 @@ export function addWords(before: Conversation, words: Omit<UserMessage, 'role'>)
 
 /** Providers refuse an empty turn, so one is left out of the history. */
 export function addReply(asked: Conversation, reply: Reply): Conversation {
-  const counted = { tokens: reply.usage.input, messages: asked.prompt.messages.length };
-  const before = { ...asked, counted, overflows: 0 };
+  const reported = reply.usage.input;
+  // The same count for another request is no count.
+  const tokens = reported === asked.reported ? 0 : reported;
+  const counted = { tokens, messages: asked.prompt.messages.length };
+  const before = { ...asked, counted, reported, overflows: 0 };
   if (isEmpty(reply) || reply.finish === 'refused') return { ...before, sealed: true };
   const cut = reply.finish === 'cut';
   return {

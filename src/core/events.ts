@@ -90,7 +90,13 @@ export type Event =
       readonly contract: Contract;
       readonly baseline: boolean;
     }
-  | { readonly type: 'run.resumed'; readonly setup: Setup; readonly regrant: boolean }
+  | {
+      readonly type: 'run.resumed';
+      readonly setup: Setup;
+      readonly regrant: boolean;
+      /** The user stated the window, so what was learned of it is void. */
+      readonly resized?: true;
+    }
   | { readonly type: 'contract.amended'; readonly contract: Contract; readonly by: string }
   | {
       readonly type: 'context.opened';

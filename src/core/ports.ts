@@ -16,6 +16,8 @@ export interface Asking {
   readonly run: string;
   /** `step` in the loop, or another word for other work. */
   readonly purpose: string;
+  /** The window as the run knows it, which may be smaller than the model was opened with. */
+  readonly window?: number;
   readonly signal: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
 }

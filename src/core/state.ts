@@ -19,6 +19,8 @@ export interface Conversation {
   readonly head: number;
   /** The provider's own count of the last request, which held so many messages. */
   readonly counted?: { readonly tokens: number; readonly messages: number };
+  /** The count that came with the last reply, believed or not. */
+  readonly reported?: number;
   /** How many messages there were when the plan and the constraints were last stated. */
   readonly stated: number;
   /** Why a new context must open before the next request. */

@@ -105,6 +105,11 @@ export function sizeOf({ prompt: { messages }, head, counted }: Conversation): n
   return added + Math.max(counted.tokens, Math.ceil((estimate - added) * LEAST_BELIEVED));
 }
 
+/** The most that a reply may take. It leaves some room beside a full request, for a low estimate. */
+export function replyLimitOf(window: number): number {
+  return Math.floor(window * 0.15);
+}
+
 /** The most that a request may take. The rest of the window is the reply's. */
 export function limitOf(window: number): number {
   return Math.floor(window * 0.8);

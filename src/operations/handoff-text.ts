@@ -1,32 +1,37 @@
 /** What a handoff says. Only its summary and its plan are the model's words. */
 
-import { relative } from 'node:path';
+import { asUserWords } from '../core/history.ts';
 import { notChecked } from '../core/receipt.ts';
 import type { Result } from '../core/result.ts';
 import type { State } from '../core/state.ts';
 import { defused, tagged } from '../core/wording.ts';
 import { clipToTokens } from '../machinery/excerpt.ts';
+import { wordsOf } from '../runtime/facts.ts';
 import type { Past } from '../runtime/slots.ts';
+import { commandFor } from './handoff-command.ts';
 
 export const TITLE = '# Handoff';
 
 /** Tokens. */
 const LONGEST_LIST = 4000;
 
+const SUMMARY = /<summary>\n([^]*?)\n<\/summary>/;
+
 const NOT_CARRIED =
-  'A fresh run does not inherit approvals, active skills, limits, images or the saved outputs of this one. ' +
+  'A fresh run does not inherit approvals, active skills, images or the saved outputs of this one. ' +
   'It enforces only the checks and boundaries of its own command line, task file and config.';
 
 export function handoffText(result: Result, state: State, past: Past, file: string): string {
   const whole = past.facts.filter(({ bulky }) => !bulky).toReversed();
   const bulky = past.facts.filter(({ bulky }) => bulky).toReversed();
+  const summary = past.summary ?? SUMMARY.exec(state.history.handoffs.at(-1)?.rest ?? '')?.[1];
   const sections = [
     `${TITLE}\n\nRun ${result.run} is ${result.status}: ${defused(result.reason)}\n${past.situation}`,
-    section('Goal', state.contract.result),
-    ...whole.map(({ heading, text }) => section(heading, withoutGoal(text, state))),
+    section('The goal, and all that the user said since', asUserWords(wordsAndConstraints(state))),
+    ...whole.map(({ heading, text }) => section(heading, text)),
     section(
       "The agent's account of findings, decisions and next steps, which nobody checked",
-      past.summary && tagged('summary', past.summary),
+      summary && tagged('summary', summary),
     ),
     section("The agent's last words", result.answer && tagged('summary', result.answer)),
     ...bulky.map(({ heading, text }) => section(heading, clipToTokens(text, LONGEST_LIST))),
@@ -48,8 +53,10 @@ function list(items: readonly string[]): string {
   return items.map((item) => `- ${defused(item).replaceAll('\n', '\n  ')}`).join('\n');
 }
 
-function withoutGoal(text: string, { contract }: State): string {
-  return text.replace(`<user>\n${contract.result}\n</user>`, '(The goal, as above.)');
+function wordsAndConstraints({ history, contract }: State): string {
+  const words = wordsOf(history);
+  const constraints = contract.constraints.map((text) => `<user>\n${text}\n</user>`);
+  return [words, ...constraints.filter((one) => !words.includes(one))].join('\n');
 }
 
 function nextSteps({ status, waiting, evidence }: Result): string[] {
@@ -60,34 +67,4 @@ function nextSteps({ status, waiting, evidence }: Result): string[] {
     ...open.map(({ kind, subject }) => `Make this hold (${kind}): ${subject}`),
     isDone ? 'The agent took the work for done.' : 'Finish what the goal and the plan leave open.',
   ];
-}
-
-/** To be typed in the run's folder. A task file brings the evidence that no flag can. */
-export function commandFor({ contract, place, setup }: State, file: string): string {
-  const { evidence, constraints, boundaries } = contract;
-  const flags = (name: string, values: readonly (string | undefined)[]): string[] =>
-    values.flatMap((value) => (value === undefined ? [] : `--${name} ${quoted(value)}`));
-  const checks = evidence.filter((one) => one.kind === 'run' && !one.cwd && !one.timeout);
-  const path = relative(place.cwd, file).replaceAll('\\', '/');
-  const isMentionable = /^[\w][\w./-]*$/.test(path);
-  return [
-    `waymark run ${quoted(isMentionable ? `Continue @${path}` : 'Continue from this handoff')}`,
-    ...flags('task', [place.taskFile]),
-    ...flags(
-      'check',
-      checks.map(({ subject }) => subject),
-    ),
-    ...flags('constraint', constraints),
-    ...flags('protect', boundaries.protect),
-    ...flags('model', [setup.model]),
-    ...flags('base-url', [setup.baseUrl]),
-    ...flags('context-window', [setup.contextWindow?.toString()]),
-    ...(isMentionable ? [] : [`< ${quoted(path)}`]),
-  ].join(' ');
-}
-
-/** For a POSIX shell, or on Windows for PowerShell. */
-function quoted(word: string): string {
-  if (/^[\w./:-]+$/.test(word)) return word;
-  return `'${word.replaceAll("'", process.platform === 'win32' ? "''" : "'\\''")}'`;
 }

@@ -19,7 +19,8 @@ import { Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
 import { COMPACTORS } from '../runtime/slots.ts';
 import { type Caller, notice } from './caller.ts';
-import { commandFor, handoffText, TITLE } from './handoff-text.ts';
+import { commandFor, TASK_TITLE, taskPathFor, taskTextFor } from './handoff-command.ts';
+import { handoffText, TITLE } from './handoff-text.ts';
 import { configFor, withParts } from './prepare.ts';
 import { withStore } from './runs.ts';
 
@@ -33,6 +34,7 @@ export async function withHandoff(
   operate: () => Promise<Result>,
 ): Promise<Result> {
   const file = usablePath(resolve(caller.cwd, name));
+  usablePath(taskPathFor(file));
   const result = await operate();
   try {
     const usage = await handOff(result, file, caller);
@@ -60,7 +62,7 @@ function usablePath(file: string): string {
 
 function mayReplace(file: string): boolean {
   const text = readFileSync(file, 'utf8').trim();
-  return text === '' || text.startsWith(TITLE);
+  return text === '' || text.startsWith(TITLE) || text.startsWith(TASK_TITLE);
 }
 
 /** Gives the run's usage, with the summary's. */
@@ -75,6 +77,8 @@ function handOff({ run: id }: Result, file: string, caller: Caller): Promise<Res
         notice(caller, `The handoff has no new summary: ${messageOf(error)}`);
         return compose(false);
       });
+      const task = taskTextFor(log.state.contract);
+      if (task) replace(taskPathFor(file), task);
       replace(file, text);
       notice(caller, `The handoff is in ${file}. Go on with: ${commandFor(log.state, file)}`);
       return log.state.usage;

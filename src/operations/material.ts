@@ -1,4 +1,5 @@
 import type { Parts } from '../compose.ts';
+import { asUserWords, handoffIn } from '../core/history.ts';
 import { tokensOf } from '../core/tokens.ts';
 import { asMaterial } from '../core/wording.ts';
 import { clipToTokens, save } from '../machinery/excerpt.ts';
@@ -18,6 +19,12 @@ export function attach(
   if (!given?.trim()) return undefined;
   const text = parts.mask(given);
   const room = Math.min(parts.window * 0.3, LONGEST_INLINE);
+  const handoff = handoffIn(text);
+  if (!handoff) return within(room, text, folder);
+  return `${asUserWords(handoff.words)}\n${within(room, handoff.rest, folder)}`;
+}
+
+function within(room: number, text: string, folder: string): string {
   if (tokensOf(text) <= room) return asMaterial(text);
   const part = asMaterial(clipToTokens(text, room / 4));
   return `${part}\nThat is a part of the material. ${save(text, folder)}`;

@@ -45,6 +45,7 @@ export interface ResumeOptions extends TaskOptions, Reply {
 interface Turn extends Heard {
   readonly material?: string;
   readonly compact?: boolean;
+  readonly resized?: true;
   readonly setup: Setup;
   readonly contract: Contract;
 }
@@ -106,6 +107,7 @@ function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller
     ...hear(id, state.wait?.wait, options, personOf(caller)),
     material: options.material,
     compact: options.compact,
+    ...(options.contextWindow !== undefined && { resized: true }),
     setup: { ...setup, model: setup.model },
     contract: amend(state.contract, {
       ...options,
@@ -144,10 +146,15 @@ async function eventsOf(
   parts: Parts,
   caller: Caller,
 ): Promise<Event[]> {
-  const { answered, message, setup, contract } = turn;
+  const { answered, message, setup, contract, resized } = turn;
   const wasStopped = state.outcome?.status === 'stopped';
   const events: Event[] = answered ? [answered] : [];
-  events.push({ type: 'run.resumed', setup, regrant: wasStopped || message !== undefined });
+  events.push({
+    type: 'run.resumed',
+    setup,
+    resized,
+    regrant: wasStopped || message !== undefined,
+  });
   if (turn.compact) events.push({ type: 'compaction.requested', reason: 'the user asked for it' });
 
   if (canonical(contract) !== canonical(state.contract)) {

@@ -38,12 +38,22 @@ export async function askModel(run: Run): Promise<void> {
   await remind(run);
   const reason = reasonToCompact(run);
   try {
-    if (reason === undefined) await requestStep(run);
+    if (reason === undefined) await requestStep(run).catch((error) => askAgain(error, run));
     else await (await import('./compact.ts')).compact(reason, run);
   } catch (error) {
     if (!(error instanceof ModelError) || error.kind !== 'context_overflow') throw error;
     await (await import('./compact.ts')).learnWindow(error, run);
   }
+}
+
+/** One refusal of a small request, which names no size, is too little to learn a window from. */
+async function askAgain(error: unknown, run: Run): Promise<void> {
+  const { conversation } = run.state;
+  const isVague =
+    error instanceof ModelError && error.kind === 'context_overflow' && !error.facts.window;
+  if (!isVague || conversation.overflows > 0 || sizeOf(conversation) > run.window / 2) throw error;
+  run.show({ type: 'retry', reason: error.message, delay: 0 });
+  await requestStep(run);
 }
 
 function reasonToCompact({ state: { conversation }, window }: Run): string | undefined {
@@ -63,6 +73,7 @@ async function requestStep(run: Run): Promise<void> {
   const asked = run.ports.model.ask(run.state.conversation.prompt, {
     run: id,
     purpose: 'step',
+    window: run.window,
     signal,
     onProgress: show,
   });

@@ -51,7 +51,9 @@ export function situationOf(cwd: string, shell: string, now: number): string {
 /** The plan, the constraints and the user's latest short messages. Empty where there are none. */
 export function reminderOf({ contract, kept, history }: State): string {
   const said = history.told.flatMap(({ asked, text = '' }) =>
-    asked === undefined && text.length <= SHORT_MESSAGE ? `<user>\n${text}\n</user>` : [],
+    asked === undefined && text !== '' && text.length <= SHORT_MESSAGE
+      ? `<user>\n${text}\n</user>`
+      : [],
   );
   const plan = kept[PLAN];
   if (!plan && contract.constraints.length === 0 && history.told.length < 2) return '';

@@ -2,10 +2,12 @@
 
 import type { ModelError } from '../core/errors.ts';
 import { limitReached } from '../core/limits.ts';
+import type { Prompt } from '../core/messages.ts';
 import type { State } from '../core/state.ts';
 import { limitOf, sizeOf } from '../core/tokens.ts';
+import { fromWaymark } from '../core/wording.ts';
 import { situationOf } from './briefing.ts';
-import { factsOf } from './facts.ts';
+import { factsOf, wordsAndHandoffs } from './facts.ts';
 import type { Run } from './run.ts';
 import { COMPACTORS, type Past } from './slots.ts';
 
@@ -17,12 +19,22 @@ const SMALLEST_GUESS = 4000;
 
 const FIX = 'Resume with a larger model (--model), or give its real size with --context-window.';
 
+const NEWEST = fromWaymark('Now act on the last of all that the user said, above.');
+
 export async function compact(reason: string, run: Run): Promise<void> {
   const compactor = run.slots.get(COMPACTORS).at(-1);
   if (!compactor) return stop('The window is full, and no plugin can compact it.', run);
   await run.tracker.catchUp();
 
-  const seeded = await compactor.reseed(await pastOf(run), run);
+  const past = await pastOf(run);
+  const seeded = await compactor.reseed(
+    {
+      ...past,
+      prompt: withoutNewestWords(run.state),
+      facts: [...past.facts, ...wordsAndHandoffs(run)],
+    },
+    run,
+  );
   if ('needs' in seeded) {
     return stop(
       `The instructions, the contract and your words need a window of about ${seeded.needs} tokens, ` +
@@ -37,6 +49,15 @@ export async function compact(reason: string, run: Run): Promise<void> {
   if (sizeOf(run.state.conversation) > limitOf(run.window)) {
     await stop('Even a new context leaves no room for a reply.', run);
   }
+}
+
+/** A message that has no reply yet is among the facts, so the last step only points to it. */
+function withoutNewestWords({ conversation: { prompt }, history }: State): Prompt {
+  const said = history.told.findLast(({ asked }) => asked === undefined)?.text;
+  const last = prompt.messages.at(-1);
+  if (!said || last?.role !== 'user' || prompt.messages.length === 1) return prompt;
+  const text = `\n\n${last.text}\n\n`.replace(`\n\n${said}\n\n`, `\n\n${NEWEST}\n\n`).slice(2, -2);
+  return { ...prompt, messages: prompt.messages.with(-1, { ...last, text }) };
 }
 
 export async function pastOf(run: Run): Promise<Past> {

@@ -77,3 +77,36 @@ test('a path that goes bad during the run costs no result, and no link is follow
   expect([result.status, w.read('other.txt')]).toEqual(['answered', '']);
   expect(stderr).toContain('No handoff was written');
 });
+
+test('evidence that no flag can carry goes into a task file, which the command names', async () => {
+  const skill =
+    '---\ndescription: Reports\nevidence:\n  - file: report.md\n    contains: Total\n---\nGo.';
+  const w = await longWorld({
+    files: { '.agents/skills/report/SKILL.md': skill },
+    replies: [
+      call('ask_user', { question: 'Week?' }),
+      'Done.',
+      write('report.md', 'Total'),
+      'Done.',
+    ],
+  });
+  const first = await w.run(
+    '/report',
+    '--check',
+    'true',
+    '--max-time',
+    '5m',
+    '--handoff',
+    'next.md',
+  );
+  expect(first.stderr).toContain("'Continue @next.md' --task next.task.yaml --max-time 300000ms");
+  const { result } = await w.run(
+    'Continue @next.md',
+    '--task',
+    'next.task.yaml',
+    '--handoff',
+    'next.md',
+  );
+  expect(result).toMatchObject({ status: 'verified', steps: 3 });
+  expect(result.evidence.map(({ subject }) => subject)).toEqual(['true', 'report.md']);
+});

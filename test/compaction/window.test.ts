@@ -4,7 +4,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { tokensOf } from '../../src/core/tokens.ts';
 import { clipToTokens } from '../../src/machinery/excerpt.ts';
-import { call, world, write } from '../support/world.ts';
+import { call, MODELS, world, write } from '../support/world.ts';
 import {
   expectWithin,
   HOTEL,
@@ -59,9 +59,9 @@ test('material, parallel reads and a judge all fit 4,000 tokens, with pointers',
 });
 
 test.for([
-  ['names its size', "This model's maximum context length is 6000 tokens."],
-  ['names no size', 'Your input exceeds the context window of this model.'],
-])('a provider that refuses and %s is believed, on resume too', async ([, message]) => {
+  ['names its size', "This model's maximum context length is 6000 tokens.", 1],
+  ['names no size', 'Your input exceeds the context window of this model.', 2],
+])('a provider that refuses and %s is believed, on resume too', async ([, message, refusals]) => {
   const replies = [...reading(14), 'Half.', ...reading(14), 'Done.'];
   let refused = 0;
   const script = (request) => {
@@ -73,7 +73,7 @@ test.for([
   const w = await world({ files: notes(14), script });
   expect((await w.run(HOTEL)).result.status).toBe('answered');
   expect((await w.resume('Again')).result.status).toBe('answered');
-  expect(refused).toBe(1);
+  expect(refused).toBe(refusals);
   expect(w.requests.at(-1).raw).toContain(HOTEL);
 });
 
@@ -92,9 +92,9 @@ test("the provider's own count starts a compaction", async () => {
 });
 
 test('words that cannot fit stop the run, and a larger window takes it up', async () => {
-  const long = notes(1, 250)['0.txt'].trim();
+  const long = notes(1, 105)['0.txt'].trim();
   const w = await longWorld({ replies: ['Done.'] });
-  const { result } = await w.run(long, ...SMALL);
+  const { result } = await w.run(long, '--context-window', '2500');
   expect([result.status, w.requests.length]).toEqual(['stopped', 0]);
   const needed = /about (\d+) tokens.*--context-window/.exec(result.reason)[1];
   expect((await w.resume('--context-window', needed)).result.status).toBe('answered');
@@ -177,4 +177,39 @@ test("a fork carries the user's answers, though it has no waits", async () => {
   await w.waymark('fork', 'last');
   await w.resume('Go on', '--compact');
   expect(w.requests.at(-1).messages[0].text).toMatch(new RegExp(`Budget[^]*${HOTEL}`));
+});
+
+const OVERFLOW = {
+  error: { status: 400, body: { error: { message: 'context length exceeded' } } },
+};
+const lastWindow = async (w) =>
+  (await w.waymark('context', 'last', '--json')).result.requests.at(-1).window;
+
+test('one vague refusal teaches no window, and the flag voids what two taught', async () => {
+  const w = await longWorld({ replies: [OVERFLOW, 'One.', OVERFLOW, OVERFLOW, 'Two.', 'Three.'] });
+  await w.run('Hi', '--context-window', '128000');
+  expect(await lastWindow(w)).toBe(128_000);
+  await w.resume('More');
+  expect(await lastWindow(w)).toBe(4000);
+  await w.resume('More', '--context-window', '128000');
+  expect(await lastWindow(w)).toBe(128_000);
+});
+
+test('a request and its max_tokens fit the window together', async () => {
+  const replies = [...reading(12), 'Done.'];
+  const w = await longWorld({ model: MODELS.messages, files: notes(12, 30), replies });
+  await w.run('Read', '--context-window', '8000');
+  expect(summaries(w.requests)).not.toEqual([]);
+  for (const { raw } of w.requests) expect(JSON.parse(raw).max_tokens).toBe(1200);
+  expectWithin(8000 - 1200, w.requests);
+});
+
+test('a count that never changes starts one compaction', async () => {
+  const replies = [...reading(4), { text: 'Done.' }].map((one) => ({
+    ...one,
+    usage: { input: 30_000 },
+  }));
+  const w = await longWorld({ files: notes(4), replies });
+  expect((await w.run('Read', '--context-window', '32000')).result.status).toBe('answered');
+  expect(summaries(w.requests)).toHaveLength(1);
 });

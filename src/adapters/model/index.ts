@@ -97,27 +97,31 @@ async function open(target: Target, terms: Terms, surroundings: Surroundings): P
   }
   if (isSelfHosted(target.provider)) return openServer(target, terms, surroundings.env);
   const assumed = PROVIDERS[target.provider]?.baseUrl ? VENDOR_WINDOW : CAUTIOUS_WINDOW;
-  return {
-    model: await reach(target, terms),
-    window: target.contextWindow ?? terms.window ?? assumed,
-  };
+  const window = target.contextWindow ?? terms.window ?? assumed;
+  return { model: await reach(target, { ...terms, window }), window };
 }
 
 async function openServer(target: Target, terms: Terms, env: Environment): Promise<SizedModel> {
   const { describeServer, refusingOverflow } = await import('./servers/index.ts');
   const server = await describeServer(target, env);
   const toolCalls = target.toolCalls ?? server.toolCalls;
-  const model = await reach({ ...target, baseUrl: server.baseUrl, toolCalls }, terms);
   const window = target.contextWindow ?? server.window ?? CAUTIOUS_WINDOW;
+  const model = await reach(
+    { ...target, baseUrl: server.baseUrl, toolCalls },
+    { ...terms, window },
+  );
   if (target.provider !== 'ollama') return { model, window };
   return { model: refusingOverflow(model, server.window ?? window), window };
 }
 
-function reach(target: Target, { price }: Terms): Promise<Model> {
+function reach(target: Target, { price, window }: Terms): Promise<Model> {
   const { name, id, baseUrl = '', key, maxOutput, idleTimeout, extraBody, provider } = target;
   const format = PROVIDERS[provider]?.format ?? 'chat';
   const endpoint = { name, format, id, baseUrl, key, maxOutput, idleTimeout, extraBody, price };
-  return speaking(target.toolCalls, withRetries(connect({ ...endpoint, vendor: provider })));
+  return speaking(
+    target.toolCalls,
+    withRetries(connect({ ...endpoint, window, vendor: provider })),
+  );
 }
 
 async function speaking(toolCalls: Target['toolCalls'], model: Model): Promise<Model> {

@@ -16,7 +16,8 @@ export const compaction =
 
     host.tool<{ text: string }>({
       name: 'plan',
-      description: 'In long work, replace your short list of steps, decisions and open items.',
+      description:
+        'In long work, replace your short list of steps, decisions and open items. It survives compaction.',
       permission: 'read-only',
       input: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
       async run({ text }, { keep, window }) {

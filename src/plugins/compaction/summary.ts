@@ -23,6 +23,12 @@ export const LONGEST_SUMMARY = 3000;
 /** Of a still longer conversation, the middle is left to the transcript. */
 const MOST_PIECES = 16;
 
+/** Of the window. The rest is what a reply may take. */
+const FULLEST = 0.85;
+
+/** Tokens. Less text than this beside a call only announces the call. */
+const SHORTEST_BESIDE_CALL = 25;
+
 export interface Order {
   readonly purpose: string;
   readonly tokens: number;
@@ -63,7 +69,7 @@ export function summariseForHandoff(past: Past, run: RunContext): Promise<string
 /** The prompt as the provider has cached it, and one more instruction. */
 function cachedRequest({ prompt, size }: Past, order: Order, window: number): Prompt | undefined {
   const instruction: Message = { role: 'user', text: summaryRequest(order.tokens) };
-  const excess = size + tokensOfMessages([instruction]) + order.tokens - window * 0.95;
+  const excess = size + tokensOfMessages([instruction]) - window * FULLEST;
   const sent = prompt.messages.slice(0, prompt.messages.length - (excess > 0 ? order.spare : 0));
   if (excess > tokensOfMessages(prompt.messages.slice(sent.length))) return undefined;
   return { ...prompt, messages: [...sent, instruction] };
@@ -92,7 +98,9 @@ async function request(prompt: Prompt, past: Past, order: Order, run: RunContext
   if (!past.maySpend()) throw new Unusable('a limit was reached.');
   const { parts, finish } = await run.consult(order.purpose, prompt);
   const text = run.mask(textOf(parts)).trim();
-  if (parts.some(({ type }) => type === 'call')) throw new Unusable('the model called a tool.');
+  const hasCall = parts.some(({ type }) => type === 'call');
+  if (hasCall && tokensOf(text) < SHORTEST_BESIDE_CALL)
+    throw new Unusable('the model called a tool.');
   if (finish !== 'done') throw new Unusable('the reply broke off.');
   if (text === '') throw new Unusable('the reply was empty.');
   if (tokensOf(text) > order.tokens * 2) throw new Unusable('the reply was far too long.');

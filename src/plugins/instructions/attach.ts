@@ -23,6 +23,9 @@ const SHARE_OF_WINDOW = 1 / 4;
 const MOST_TOKENS = 50_000;
 const TOKENS_PER_IMAGE = 1500;
 
+/** The run cuts a handoff itself, and spares the user's words in it. */
+const HANDOFF = /^# Handoff\n[^]*<\/user-words>/;
+
 export async function attachMentioned(
   words: string,
   run: RunContext,
@@ -87,7 +90,8 @@ function fairShare(costs: readonly number[], room: number): number {
 
 function give(material: Material, share: number, run: RunContext): Promise<void> {
   const { name, text, image } = material;
-  if (costOf(material) <= share) return run.attach(name, text, image && [image]);
+  if (costOf(material) <= share || HANDOFF.test(text))
+    return run.attach(name, text, image && [image]);
   const { text: head, nextLine = 1 } = excerptOf(text, share);
   run.show({
     type: 'notice',

@@ -18,6 +18,8 @@ export interface Endpoint {
   readonly baseUrl: string;
   readonly key?: string;
   readonly maxOutput?: number;
+  /** Tokens, for a request and its reply together. */
+  readonly window?: number;
   /** Milliseconds of silence after which a request is given up. */
   readonly idleTimeout?: number;
   /** The preset's name, for its quirks. */

@@ -27,7 +27,7 @@ export async function exchange(line: Line, prompt: Prompt, asking: Asking): Prom
   const { endpoint, format, connection, history } = line;
   asking.signal.throwIfAborted();
   const url = urlOf(endpoint, format);
-  const { bytes, callIds } = history.write(prompt, format);
+  const { bytes, callIds } = history.write(prompt, format, endpoint);
   const draft = new Draft(asking.onProgress);
   const watchdog = new Watchdog(asking.signal, endpoint.idleTimeout);
   try {

@@ -70,3 +70,6 @@ export function imagesOfResults(results: readonly ToolMessage[]): UserMessage[] 
     .filter((result) => result.images?.length)
     .map(({ name, images }) => ({ role: 'user', text: `Images from the ${name} call:`, images }));
 }
+
+/** For Messages, which demands a limit. */
+export const DEFAULT_MAX_OUTPUT = 16_384;

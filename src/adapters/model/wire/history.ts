@@ -48,8 +48,8 @@ export class History {
     this.#endpoint = endpoint;
   }
 
-  write(prompt: Prompt, format: Format): Body {
-    const fields = merge(format.head(prompt, this.#endpoint), this.#endpoint.extraBody ?? {});
+  write(prompt: Prompt, format: Format, endpoint: Endpoint = this.#endpoint): Body {
+    const fields = merge(format.head(prompt, endpoint), endpoint.extraBody ?? {});
     delete fields[format.list];
     const opening = format.opening?.(prompt) ?? [];
     const head = wellFormedJson({ ...fields, [format.list]: opening }).slice(0, -']}'.length);

@@ -1,9 +1,10 @@
 import { messageOf } from '../../../core/errors.ts';
 import type { Message, Prompt } from '../../../core/messages.ts';
 import type { Model } from '../../../core/ports.ts';
+import { replyLimitOf } from '../../../core/tokens.ts';
 import type { Endpoint } from './endpoint.ts';
 import { exchange } from './exchange.ts';
-import type { Format } from './format.ts';
+import { DEFAULT_MAX_OUTPUT, type Format } from './format.ts';
 import { History } from './history.ts';
 import { Connection } from './http.ts';
 
@@ -27,10 +28,12 @@ export function connect(endpoint: Endpoint): Model {
   const connection = new Connection();
   const history = new History(endpoint);
   let mustAlternate = false;
+  let window = endpoint.window ?? Infinity;
   return {
     async ask(prompt, asking) {
       const { format } = await FORMATS[endpoint.format]();
-      const line = { endpoint, format, connection, history };
+      window = Math.min(window, asking.window ?? Infinity);
+      const line = { endpoint: within(window, endpoint), format, connection, history };
       try {
         return await exchange(line, mustAlternate ? alternating(prompt) : prompt, asking);
       } catch (error) {
@@ -43,6 +46,13 @@ export function connect(endpoint: Endpoint): Model {
       connection.close();
     },
   };
+}
+
+/** A server may refuse a request that leaves less room than its output limit. */
+function within(window: number, endpoint: Endpoint): Endpoint {
+  const usual = endpoint.format === 'messages' ? DEFAULT_MAX_OUTPUT : undefined;
+  const wanted = endpoint.maxOutput ?? usual;
+  return wanted ? { ...endpoint, maxOutput: Math.min(wanted, replyLimitOf(window)) } : endpoint;
 }
 
 /**

@@ -3,10 +3,8 @@ import { isObject } from '../../../core/json.ts';
 import type { Prompt, Reply, ToolMessage, UserMessage } from '../../../core/messages.ts';
 import type { Draft } from './draft.ts';
 import type { Endpoint } from './endpoint.ts';
-import type { Format, Reader, ValidPart } from './format.ts';
+import { DEFAULT_MAX_OUTPUT, type Format, type Reader, type ValidPart } from './format.ts';
 
-/** The API demands a limit. */
-const DEFAULT_MAX_OUTPUT = 16_384;
 const CACHE = { type: 'ephemeral' } as const;
 
 const FINISHES: Partial<Record<Api.StopReason, Reply['finish']>> = {
