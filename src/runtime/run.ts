@@ -175,6 +175,7 @@ export class Run implements RunContext {
     const reply = await this.ports.model.ask(fitPrompt(prompt, this), {
       run: this.id,
       purpose,
+      window: this.window,
       signal: this.signal,
     });
     await this.append({ type: 'model.consulted', purpose, usage: reply.usage });

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { lacksProgram } from '../support/needs.ts';
 import { bash, call, MODELS, world, write } from '../support/world.ts';
 
 const BROKEN = { 'state.txt': 'broken\n' };
@@ -186,3 +187,15 @@ test('work that a job spoils while the check runs is not verified', async () => 
   const { run } = await world({ files: BROKEN, script });
   expect((await run('Fix it', '--check', check)).result.status).toBe('stopped');
 });
+
+test.skipIf(lacksProgram('python3'))(
+  'a check sees a Python edit that keeps size and time',
+  async () => {
+    const check = "touch -t 202601010000 calc.py; python3 -c 'import calc; assert calc.n == 2'";
+    const { run } = await world({
+      files: { 'calc.py': 'n = 1' },
+      script: [write('calc.py', 'n = 2'), 'Done.'],
+    });
+    expect((await run('Fix it', '--check', check)).result.status).toBe('verified');
+  },
+);

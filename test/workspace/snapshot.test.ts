@@ -81,11 +81,15 @@ test.skipIf(onWindows)('pipes are skipped and links are not followed', async () 
   expect(await tracked(workspace, await workspace.snapshot(start, ['pipe']))).toEqual(['was']);
 });
 
-test.skipIf(onWindows || process.getuid() === 0)('unreadable files stay tracked', async () => {
-  const { workspace, at } = project({ file: '1', 'folder/inner': '1' });
+test.skipIf(onWindows)('unreadable files stay tracked', async () => {
+  const { workspace, at, root } = project({ file: '1', 'folder/inner': '1' });
   const start = await workspace.snapshot();
   for (const path of ['file', 'folder']) fs.chmodSync(at(path), 0);
-  const paths = await tracked(workspace, start);
+  // Root can read anything, so it looks as nobody.
+  const user = process.geteuid();
+  fs.chmodSync(root, 0o755);
+  if (user === 0) process.seteuid(65534);
+  const paths = await tracked(workspace, start).finally(() => process.seteuid(user));
   fs.chmodSync(at('folder'), 0o700);
   expect(paths).toEqual(['file', 'folder/inner']);
 });

@@ -29,6 +29,8 @@ const UNATTENDED = {
   PIP_NO_INPUT: '1',
   // Keeps Python's two streams in order, and its output where a time limit ends it.
   PYTHONUNBUFFERED: '1',
+  // Python's cache goes by size and whole seconds, so a check could run the code from before an edit.
+  PYTHONDONTWRITEBYTECODE: '1',
   FORCE_COLOR: undefined,
 };
 
