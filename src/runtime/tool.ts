@@ -26,6 +26,8 @@ export type ToolOutput = string | Omit<CallResult, 'error'>;
 
 export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly permission: Permission;
+  /** False: the model is not shown it, though a call of it works. */
+  readonly listed?: boolean;
   /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
   readonly repeatable?: boolean;
   touches?(input: Input, run: RunContext): readonly Touch[];

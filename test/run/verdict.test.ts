@@ -199,3 +199,10 @@ test.skipIf(lacksProgram('python3'))(
     expect((await run('Fix it', '--check', check)).result.status).toBe('verified');
   },
 );
+
+test('with no skills their tool is not listed, and a call of it still gets an answer', async () => {
+  const { run, requests } = await world({ script: [call('skill', { name: 'a' }), 'Done.'] });
+  await run('Work');
+  expect(requests[0].tools).not.toContain('skill');
+  expect(requests[1].last).toContain('No skills are installed');
+});

@@ -21,6 +21,8 @@ export const skills =
       name: 'skill',
       description: "Load a skill's instructions by name, or search for skills by query.",
       permission: 'read-only',
+      // A small model takes it for a search engine.
+      listed: hasAny,
       input: {
         type: 'object',
         properties: { name: { type: 'string' }, query: { type: 'string' } },
