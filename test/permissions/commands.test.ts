@@ -1,7 +1,8 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { writeFiles } from '../support/scratch.ts';
+import { lacksProgram } from '../support/needs.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
 import { guardOf, lines, verdictOf } from './guard.ts';
 
 const READS = lines`
@@ -203,15 +204,39 @@ describe('paths', () => {
 });
 
 describe('the network', () => {
+  /** Package managers that only say where they download from. */
+  function managers() {
+    const answers = {
+      npm: 'https://npm.test/',
+      python3: 'index.test files.test',
+      go: 'https://proxy.test,direct sum.test',
+    };
+    const PATH = scratch();
+    for (const [name, answer] of Object.entries(answers)) {
+      writeFileSync(join(PATH, name), `#!/bin/sh\necho ${answer}`, { mode: 0o755 });
+    }
+    return { PATH };
+  }
+
+  test.for([
+    ['npm', 'npm install', 1],
+    ['python3', 'pip install a', 2],
+    ['go', 'go get a', 2],
+  ])('the real %s tells its registry', async ([program, command, hosts], { skip }) => {
+    skip(lacksProgram(program));
+    const { bash } = await guardOf({ env: { PATH: process.env.PATH } });
+    expect((await bash(command)).grant.network).toHaveLength(hosts);
+  });
+
   test.for([
     ['npm install', 'npm.test'],
     ['cd src && pnpm add -D a', 'npm.test'],
     ['npx cowsay', 'npm.test'],
-    ['yarn', 'yarn.test npm.test'],
+    ['yarn', 'npm.test'],
     ['npm i a --registry https://npm.example', 'npm.example'],
     ['.venv/bin/python3 -m pip install -r r.txt', 'index.test files.test'],
     ['uv pip install -i https://py.example/simple a', 'py.example'],
-    ['cargo add serde', 'index.crates.test static.crates.test'],
+    ['go get a', 'proxy.test sum.test'],
     ['GOPROXY=https://go.example,direct go mod download', 'go.example'],
     ['curl -fsSL -o a.txt https://Docs.Example.com/$PAGE', 'docs.example.com'],
     ['curl https://localhost@a.example/', 'a.example'],
@@ -219,11 +244,13 @@ describe('the network', () => {
     ['git clone --depth 1 https://git.example/a.git', 'git.example'],
   ])('%s asks once for %s', async ([command, hosts]) => {
     const network = hosts.split(' ');
-    const ruling = await (await guardOf()).bash(command);
+    const env = managers();
+    const ruling = await (await guardOf({ env })).bash(command);
     expect(verdictOf(ruling)).toBe(`ask ${hosts}`);
     expect(ruling.always).toEqual({ network, services: [], allow: [] });
 
-    const verdict = async (options) => verdictOf(await (await guardOf(options)).bash(command));
+    const verdict = async (options) =>
+      verdictOf(await (await guardOf({ env, ...options })).bash(command));
     expect(await verdict({ boundaries: { network } })).toBe('allow');
     expect(await verdict({ autonomy: 'auto' })).toBe('allow');
     expect(await verdict({ autonomy: 'auto', sandbox: false })).toBe('deny');
@@ -232,6 +259,7 @@ describe('the network', () => {
   test('registries come from the environment and from rc files', async () => {
     const { bash, userHome } = await guardOf({
       env: {
+        ...managers(),
         PIP_EXTRA_INDEX_URL: 'https://u:hunter2@py.example/simple',
         GOPROXY: 'http://localhost:3000',
       },

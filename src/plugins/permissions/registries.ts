@@ -3,12 +3,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hostOf } from './addresses.ts';
+import { defaultHosts, QUERIES, type Query } from './default-registries.ts';
 import type { Policy } from './policy.ts';
 
 export type Ecosystem = 'npm' | 'yarn' | 'python' | 'cargo' | 'go';
 
 interface Registry {
-  readonly usual: readonly string[];
+  /** Tells the usual registry. */
+  readonly query?: Query;
   /** The variables that name a registry. */
   readonly variables: RegExp;
   /** From the project's folders and the user's home. */
@@ -18,7 +20,7 @@ interface Registry {
 }
 
 const NPM: Registry = {
-  usual: ['npm.test'],
+  query: QUERIES.npm,
   variables: /^((npm|bun)_config_|yarn_(npm_)?)registry(_server)?$/i,
   files: ['.npmrc', '.yarnrc', '.yarnrc.yml', 'bunfig.toml', '.bunfig.toml'],
   setting: /^["']?(@[\w.-]+:)?(registry|npmRegistryServer)\b/,
@@ -26,9 +28,9 @@ const NPM: Registry = {
 
 const REGISTRIES: Record<Ecosystem, Registry> = {
   npm: NPM,
-  yarn: { ...NPM, usual: ['yarn.test', ...NPM.usual] },
+  yarn: NPM,
   python: {
-    usual: ['index.test', 'files.test'],
+    query: QUERIES.python,
     variables: /^(PIP|UV)_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX)$/,
     files: [
       '.config/pip/pip.conf',
@@ -41,13 +43,12 @@ const REGISTRIES: Record<Ecosystem, Registry> = {
     setting: /^((extra[-_])?index[-_]url|url)\s*[=:]/,
   },
   cargo: {
-    usual: ['index.crates.test', 'static.crates.test'],
     variables: /^CARGO_REGISTRIES_\w+_INDEX$/,
     files: ['.cargo/config.toml', '.cargo/config'],
     setting: /^(registry|index)\s*=/,
   },
   go: {
-    usual: ['proxy.go.test', 'sum.go.test'],
+    query: QUERIES.go,
     variables: /^GOPROXY$/,
     files: ['.config/go/env', 'Library/Application Support/go/env'],
     setting: /^GOPROXY=/,
@@ -63,9 +64,10 @@ export function registryHosts(
   ecosystem: Ecosystem,
   cwd: string,
   given: readonly string[],
-  { env, layout }: Policy,
+  policy: Policy,
 ): string[] {
-  const { usual, variables, files, setting } = REGISTRIES[ecosystem];
+  const { env, layout } = policy;
+  const { query, variables, files, setting } = REGISTRIES[ecosystem];
   const isRegistry = (pair: string): boolean =>
     variables.test(pair.split('=')[0] ?? '') ||
     /^(-i|--[\w-]*(registry|index|index-url))=/.test(pair);
@@ -84,6 +86,7 @@ export function registryHosts(
 
   const settings = [...pairs.filter(isRegistry), ...lines].filter((one) => hostsIn(one).length > 0);
   const hosts = settings.flatMap(hostsIn);
+  const usual = query ? defaultHosts(query, policy) : [];
   const isReplaced = settings.some((one) => !ADDITIONAL.test(one));
   return isReplaced && !hosts.some((host) => usual.includes(host)) ? hosts : [...usual, ...hosts];
 }
