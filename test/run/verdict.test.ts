@@ -206,3 +206,10 @@ test('with no skills their tool is not listed, and a call of it still gets an an
   expect(requests[0].tools).not.toContain('skill');
   expect(requests[1].last).toContain('No skills are installed');
 });
+
+test.skipIf(lacksProgram('npm'))('a failing `npm test` is not blamed on the sandbox', async () => {
+  const files = { 'package.json': '{ "scripts": { "test": "sleep 1; exit 1" } }' };
+  const { run, requests } = await world({ files, script: [call('give_up', { reason: 'No.' })] });
+  const { stderr } = await run('Fix it', '--check', 'npm test');
+  expect(stderr + requests[0].last).not.toMatch(/sandbox/i);
+});

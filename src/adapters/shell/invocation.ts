@@ -27,6 +27,9 @@ const UNATTENDED = {
   SSH_ASKPASS_REQUIRE: 'never',
   DEBIAN_FRONTEND: 'noninteractive',
   PIP_NO_INPUT: '1',
+  // A blocked look for updates would pass for the cause of any failure.
+  npm_config_update_notifier: 'false',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
   // Keeps Python's two streams in order, and its output where a time limit ends it.
   PYTHONUNBUFFERED: '1',
   // Python's cache goes by size and whole seconds, so a check could run the code from before an edit.
