@@ -10,9 +10,9 @@ import type { Policy } from './policy.ts';
 const PIP_HOSTS =
   'from pip._internal.models.index import PyPI; print(PyPI.netloc, PyPI.file_storage_domain)';
 
-/** Each prints addresses or hosts, and needs no network. Cargo has no such command. */
+/** Each prints addresses or hosts, and needs no network or cache. Cargo has no such command. */
 export const QUERIES = {
-  npm: ['npm', 'config', 'get', 'registry', `--userconfig=${devNull}`],
+  npm: ['npm', 'config', 'get', 'registry', `--userconfig=${devNull}`, `--cache=${devNull}`],
   python: ['python3', '-I', '-c', PIP_HOSTS],
   go: ['go', 'env', 'GOPROXY', 'GOSUMDB'],
 } as const;
@@ -38,7 +38,13 @@ function ask([program, ...args]: Query, { env, layout }: Policy): string {
   if (PATH === '') return '';
   const { stdout, status } = spawnSync(program, args, {
     cwd: parse(layout.workspace).root,
-    env: { PATH, HOME: layout.userHome, GOENV: 'off', GOTOOLCHAIN: 'local' },
+    env: {
+      PATH,
+      HOME: layout.userHome,
+      npm_config_update_notifier: 'false',
+      GOENV: 'off',
+      GOTOOLCHAIN: 'local',
+    },
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
     shell: process.platform === 'win32' && program === 'npm',
