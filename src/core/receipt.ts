@@ -1,4 +1,4 @@
-import { judgeOf, keyOf } from './contract.ts';
+import { isProof, keyOf } from './contract.ts';
 import { dueEvidence, standingFinding } from './findings.ts';
 import type { State } from './state.ts';
 
@@ -12,7 +12,7 @@ export function notChecked(state: State): string[] {
   const { contract, files, setup } = state;
   const due = dueEvidence(state);
   const dueKeys = new Set(due.map(keyOf));
-  const hasProof = due.some((evidence) => judgeOf(evidence) !== 'model');
+  const hasProof = due.some(isProof);
   return [
     hasProof
       ? 'Whatever the task asks beyond this evidence.'

@@ -62,10 +62,9 @@ export function placeOfRun(run: string, place: Place): Place {
 /** The journal would hold such a check masked, and it would then fail for no visible reason. */
 export function requireNoSecret({ evidence, onChange }: Contract, parts: Parts): void {
   for (const { kind, subject } of [...evidence, ...onChange]) {
-    const name =
-      kind === 'run' &&
-      parts.mask(subject) !== subject &&
-      /\[secret:(\w+)/.exec(parts.mask(subject))?.[1];
+    if (kind !== 'run') continue;
+    const masked = parts.mask(subject);
+    const name = masked !== subject && /\[secret:(\w+)/.exec(masked)?.[1];
     if (!name) continue;
     throw new InputError(
       `A check holds the value of ${name}, which is secret. Write $${name} in its place, in single quotes, and list ${name} under boundaries.env.`,

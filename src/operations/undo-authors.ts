@@ -1,9 +1,9 @@
 /** Tells by file times whether a killed run made a change, or someone else did afterwards. */
 
-import { lstatSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { BlindSpell } from '../core/file-history.ts';
 import type { Change } from '../core/ports.ts';
+import { inspect } from '../machinery/disk.ts';
 import { BEAT, DYING, lastBeat } from '../machinery/pulse.ts';
 
 export type Maker = 'run' | 'other' | 'unknown';
@@ -38,13 +38,4 @@ export function makerFinder(
 function folderTime(path: string): number {
   const folder = dirname(path);
   return inspect(folder)?.ctimeMs ?? (folder === path ? 0 : folderTime(folder));
-}
-
-/** Never follows a link at the path's end. */
-export function inspect(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

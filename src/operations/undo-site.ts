@@ -5,11 +5,11 @@ import { codeOf, InputError, messageOf, StoreError } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
 import { count } from '../core/limits.ts';
 import type { Journal, Store } from '../core/ports.ts';
+import { inspect } from '../machinery/disk.ts';
 import { Log } from '../runtime/log.ts';
 import { waymarkHome } from '../settings/places.ts';
 import { type Caller, notice } from './caller.ts';
 import { findRun, withStore } from './runs.ts';
-import { inspect } from './undo-authors.ts';
 import type { Site } from './undo-survey.ts';
 
 export type Append = (events: readonly Event[]) => Promise<void>;

@@ -8,7 +8,8 @@ import { type BlindSpell, type Edit, fileHistoryOf } from '../core/file-history.
 import type { Change, Tree, Version, Workspace } from '../core/ports.ts';
 import type { State } from '../core/state.ts';
 import { type Conflict, type PlannedEdit, planUndo, type Reversal } from '../core/undo-plan.ts';
-import { inspect, type Maker, makerFinder } from './undo-authors.ts';
+import { inspect } from '../machinery/disk.ts';
+import { type Maker, makerFinder } from './undo-authors.ts';
 
 /** A run that this process holds, with its files. */
 export interface Site {

@@ -32,8 +32,6 @@ export interface RunContext {
 
   /** The run's net changes, up to this moment. */
   readonly changes: () => Promise<RunChange[]>;
-  /** Starts to track these files, from the root, although they are ignored or don't exist yet. */
-  readonly track: (paths: readonly string[]) => Promise<void>;
   /** The checks that count now: the task's, and the project's once a file has changed. */
   readonly dueChecks: () => RunEvidence[];
   /** Whether this evidence was looked at before the work, and didn't hold then. */

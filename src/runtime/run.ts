@@ -141,8 +141,6 @@ export class Run implements RunContext {
     return [...this.state.files.changed.values()];
   };
 
-  readonly track = (paths: readonly string[]): Promise<void> => this.tracker.beforeCall(paths);
-
   readonly putBack = (changes: readonly RunChange[]): Promise<RunChange[]> =>
     this.tracker.putBack(changes);
 

@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { ToolError } from '../../core/errors.ts';
 import type { Command } from '../../core/ports.ts';
+import { statOf } from '../../machinery/disk.ts';
 import type { Environment, Launch, ShellOptions } from './options.ts';
 import type { Program } from './program.ts';
 
@@ -89,7 +89,7 @@ export function assertRunnable({
       suggestion: 'Remove it, or pass the value in a file.',
     });
   }
-  if (!isFolder(cwd)) {
+  if (!statOf(cwd)?.isDirectory()) {
     throw new ToolError(
       'not_found',
       `The command can't start in ${cwd}: there is no such folder.`,
@@ -98,13 +98,5 @@ export function assertRunnable({
         where: cwd,
       },
     );
-  }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }

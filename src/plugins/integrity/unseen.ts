@@ -1,7 +1,8 @@
 /** Looks, by their times, at a few files that snapshots skip: ignored settings and the runner. */
 
-import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { inspect, orNothing } from '../../machinery/disk.ts';
 import { displayPath, isInside } from '../../machinery/paths.ts';
 import { redefinesCheck } from './additions.ts';
 import type { History } from './history.ts';
@@ -123,21 +124,9 @@ function pathsIn(folder: string): string[] {
 }
 
 function namesIn(folder: string): string[] {
-  return orElse(() => readdirSync(folder), []);
-}
-
-function inspect(path: string): Stats | undefined {
-  return orElse(() => lstatSync(path, { throwIfNoEntry: false }), undefined);
+  return orNothing(() => readdirSync(folder)) ?? [];
 }
 
 function realPath(path: string): string {
-  return orElse(() => realpathSync(path), '');
-}
-
-function orElse<Value>(look: () => Value, fallback: Value): Value {
-  try {
-    return look();
-  } catch {
-    return fallback;
-  }
+  return orNothing(() => realpathSync(path)) ?? '';
 }
