@@ -8,6 +8,8 @@ export interface Caller extends Observer {
   readonly cwd: string;
   /** Cancels the run. */
   readonly signal?: AbortSignal;
+  /** Asked between steps. True leaves the run open there, to be resumed with news. */
+  readonly shouldPause?: () => boolean;
   onStarted?(run: string): void;
   /** Absent where nobody can be asked. */
   consent?(question: string): Promise<boolean>;

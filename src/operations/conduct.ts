@@ -18,10 +18,11 @@ export async function conduct(
   try {
     await run.append(...events);
     caller.onStarted?.(run.id);
-    result = await drive(run, caller.signal);
+    result = await drive(run, caller.signal, caller.shouldPause);
   } finally {
     await run.ports.journal.release();
   }
+  if (!run.state.outcome && !run.state.wait && result.status !== 'failed') return result;
   // Only now, since whoever is told may answer at once.
   if (config.notify) await (await import('./notify.ts')).notify(config.notify, result, run);
   await tidyHome(waymarkHome(caller.env));

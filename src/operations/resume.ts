@@ -4,6 +4,7 @@ import { type Contract, DEFAULT_LIMITS } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import type { Event, Setup } from '../core/events.ts';
+import type { Image } from '../core/messages.ts';
 import { proposedChecks } from '../core/receipt.ts';
 import { type Result, resultOf } from '../core/result.ts';
 import type { State } from '../core/state.ts';
@@ -39,12 +40,17 @@ export interface ResumeOptions extends TaskOptions, Reply {
   readonly compact?: boolean;
   /** Attached to the message. */
   readonly material?: string;
+  readonly images?: readonly Image[];
+  /** The message is no answer: it takes the place of whatever the run waits for. */
+  readonly overtakes?: boolean;
+  /** Changes the contract in ways that no flag can. */
+  readonly revise?: (contract: Contract) => Contract;
+  /** Journals the news and takes no step. Not for a finished run, whose verdict would go stale. */
+  readonly stay?: boolean;
 }
 
 /** What is different about a run once it is resumed. */
-interface Turn extends Heard {
-  readonly material?: string;
-  readonly compact?: boolean;
+interface Turn extends Heard, Pick<ResumeOptions, 'material' | 'images' | 'compact'> {
   readonly resized?: true;
   readonly setup: Setup;
   readonly contract: Contract;
@@ -83,16 +89,16 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
         requireNoSecret(contract, parts);
         if (turn.message) await checkWords(turn.message, parts);
         const run = new Run(id, log, { ...parts, journal }, caller);
+        const events = await eventsOf(id, { ...turn, contract }, state, parts, caller);
+        if (options.stay) {
+          await run.append(...events.filter(isNews));
+          return resultOf(id, run.state);
+        }
         if (log.hasCompacted) {
           const contexts = endedContexts(await store.entries(id));
           await run.slots.get(COMPACTORS).at(-1)?.recover(contexts);
         }
-        return conduct(
-          run,
-          await eventsOf(id, { ...turn, contract }, state, parts, caller),
-          config,
-          caller,
-        );
+        return conduct(run, events, config, caller);
       });
     } finally {
       await journal.release();
@@ -103,16 +109,16 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
 function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller): Turn {
   const setup = setupOf(state.setup, options);
   if (setup.model === undefined) throw new InputError('--model must be PROVIDER/ID.');
+  const checks = [...accepted(state, options), ...(options.checks ?? [])];
+  const contract = amend(state.contract, { ...options, checks });
   return {
-    ...hear(id, state.wait?.wait, options, personOf(caller)),
+    ...hear(id, options.overtakes ? undefined : state.wait?.wait, options, personOf(caller)),
     material: options.material,
+    images: options.images,
     compact: options.compact,
     ...(options.contextWindow !== undefined && { resized: true }),
     setup: { ...setup, model: setup.model },
-    contract: amend(state.contract, {
-      ...options,
-      checks: [...accepted(state, options), ...(options.checks ?? [])],
-    }),
+    contract: options.revise?.(contract) ?? contract,
   };
 }
 
@@ -178,11 +184,18 @@ async function eventsOf(
       type: 'user.said',
       text: message,
       material: attach(turn.material, parts, outputs),
+      images: turn.images,
     });
   } else if (wasStopped) {
     events.push({ type: 'note.added', topic: 'resumed', text: fromWaymark(GO_ON) });
   }
   return events;
+}
+
+/** What remains to be told to a run that doesn't go on yet. */
+function isNews(event: Event): boolean {
+  if (event.type === 'note.added') return event.topic !== 'resumed';
+  return event.type !== 'run.resumed';
 }
 
 /** The new message may well say not to do what the model was about to. */

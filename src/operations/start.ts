@@ -3,6 +3,7 @@ import { findModel, outputsFolder, type Parts } from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import { type Event, JOURNAL_FORMAT, type Place, type Setup } from '../core/events.ts';
+import type { Image } from '../core/messages.ts';
 import type { Result } from '../core/result.ts';
 import { fromWaymark } from '../core/wording.ts';
 import { briefingOf, situationOf } from '../runtime/briefing.ts';
@@ -21,19 +22,28 @@ import { checkWords, configFor, requireNoSecret, requirePrice, withParts } from 
 import { newRunId } from './run-id.ts';
 import { withStore } from './runs.ts';
 
+export interface OpeningOptions extends StartOptions {
+  /** Attached to the task. */
+  readonly images?: readonly Image[];
+  /** Changes the contract in ways that no flag can. */
+  readonly revise?: (contract: Contract) => Contract;
+}
+
 /** Throws an `InputError`, with nothing stored and no request sent, if the task can't start. */
-export async function startRun(options: StartOptions, caller: Caller): Promise<Result> {
+export async function startRun(options: OpeningOptions, caller: Caller): Promise<Result> {
   const folder = placeOf(resolve(caller.cwd, options.cwd ?? '.'));
   const place = { ...folder, taskFile: options.taskFile && resolve(folder.cwd, options.taskFile) };
   const task = await taskOf(options, place);
   const { config, allChecks } = await configFor(place, options.trust ?? false, caller);
   // An untrusted check is part of the contract, but waits for approval before it runs.
-  const contract = contractOf(task, { ...config, checks: allChecks }, options);
+  const written = contractOf(task, { ...config, checks: allChecks }, options);
+  const contract = options.revise?.(written) ?? written;
   const setup = await chooseSetup(config, options, caller);
   const id = newRunId();
 
   return withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
-    if (options.maxCost ?? task.stop?.cost ?? config.stop?.cost) requirePrice(parts, setup.model);
+    const costLimit = options.maxCost ?? task.stop?.cost ?? config.stop?.cost;
+    if (costLimit ?? contract.stop.cost !== written.stop.cost) requirePrice(parts, setup.model);
     requireNoSecret(contract, parts);
     await checkWords(contract.result, parts);
     const outputs = outputsFolder(waymarkHome(caller.env), id);
@@ -41,7 +51,12 @@ export async function startRun(options: StartOptions, caller: Caller): Promise<R
     const baseline = options.baseline ?? true;
     const opening: Event[] = [
       { type: 'run.opened', format: JOURNAL_FORMAT, place, setup, contract, baseline },
-      { type: 'user.said', text: contract.result, ...(material && { material }) },
+      {
+        type: 'user.said',
+        text: contract.result,
+        ...(material && { material }),
+        images: options.images,
+      },
       await openingNote(contract, place, parts),
     ];
 

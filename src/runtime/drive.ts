@@ -12,8 +12,15 @@ import { Waiting } from './waiting.ts';
 /** Milliseconds: the most that a timer can wait. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** Takes steps until the run rests. Starting and resuming are the same to it. */
-export async function drive(run: Run, cancel?: AbortSignal): Promise<Result> {
+/**
+ * Takes steps until the run rests. Starting and resuming are the same to it. A pause leaves the run
+ * open between two steps, so that whoever asked for it can resume it with news.
+ */
+export async function drive(
+  run: Run,
+  cancel?: AbortSignal,
+  shouldPause?: () => boolean,
+): Promise<Result> {
   const timeLeft = run.contract.stop.time - run.state.spent.time;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), Math.min(Math.max(timeLeft, 0), LONGEST_TIMER));
@@ -24,6 +31,10 @@ export async function drive(run: Run, cancel?: AbortSignal): Promise<Result> {
   try {
     for (let step = next(run.state); step.do !== 'rest'; step = next(run.state)) {
       run.slots = run.ports.kernel.slots();
+      if (step.do !== 'record' && !run.signal.aborted && shouldPause?.()) {
+        await run.tracker.catchUp();
+        break;
+      }
       await perform(step, run);
     }
     return resultOf(run.id, run.state);
