@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { openModel, type Surroundings } from './adapters/model/index.ts';
+import { storedKeys } from './adapters/model/keys.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import { type Contract, keyOf } from './core/contract.ts';
@@ -9,6 +10,7 @@ import { messageOf } from './core/errors.ts';
 import type { Layout, Place, Setup } from './core/events.ts';
 import type { Model } from './core/ports.ts';
 import { Kernel } from './kernel/kernel.ts';
+import { orNothing } from './machinery/disk.ts';
 import { dotenvVariables } from './machinery/dotenv.ts';
 import { patternsOf } from './machinery/rules.ts';
 import { findSecrets, type Secrets } from './machinery/secrets.ts';
@@ -32,7 +34,13 @@ import type { Config } from './settings/config-file.ts';
 import { userHome } from './settings/places.ts';
 
 export { openStore } from './adapters/journal/index.ts';
-export { findModel, installLocal, type Surroundings } from './adapters/model/index.ts';
+export {
+  findKeyedModel,
+  findModel,
+  installLocal,
+  type ModelChoice,
+  type Surroundings,
+} from './adapters/model/index.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
 
@@ -64,14 +72,31 @@ export function outputsFolder(home: string, run: string): string {
   return join(home, 'outputs', run);
 }
 
+export type ModelTrial = typeof import('./adapters/model/trial.ts');
+
+export function loadModelTrial(): Promise<ModelTrial> {
+  return import('./adapters/model/trial.ts');
+}
+
+/** `granted` names variables that are secret whatever they are called. */
+export function secretsOf(
+  place: Place,
+  { env, home }: Surroundings,
+  granted?: readonly string[],
+): Secrets {
+  return findSecrets(env, granted, {
+    inFiles: dotenvVariables([place.workspace, place.cwd]),
+    // A file of keys that can't be read is reported where a key is needed.
+    stored: Object.values(orNothing(() => storedKeys(home)) ?? {}),
+    known: `${place.cwd} ${home}`,
+  });
+}
+
 export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const { run, place, setup, contract, config, surroundings, notice } = blueprint;
   const { env, home } = surroundings;
   const layout = { ...place, home, userHome: userHome(env), outputs: outputsFolder(home, run) };
-  const secrets = findSecrets(env, contract.boundaries.env, {
-    inFiles: dotenvVariables([place.workspace, place.cwd]),
-    known: `${place.cwd} ${home}`,
-  });
+  const secrets = secretsOf(place, surroundings, contract.boundaries.env);
 
   const choice = { ...setup, fallback: config.fallback, models: config.models ?? {} };
   const { model, window, priced } = blueprint.withoutModel

@@ -42,6 +42,8 @@ const SHORTEST = 6;
 export interface MoreSecrets {
   /** Variables from files such as .env. */
   readonly inFiles?: readonly (readonly [name: string, value: string])[];
+  /** Keys that Waymark keeps in its home. */
+  readonly stored?: readonly string[];
   /** Text that is no secret, whatever a variable says: the workspace's path, for one. */
   readonly known?: string;
 }
@@ -50,7 +52,7 @@ export interface MoreSecrets {
 export function findSecrets(
   env: Environment,
   extra: readonly string[] = [],
-  { inFiles = [], known: plain = '' }: MoreSecrets = {},
+  { inFiles = [], stored = [], known: plain = '' }: MoreSecrets = {},
 ): Secrets {
   const hasSecretName = (name: string) => extra.includes(name) || soundsSecret(name, env[name]);
   const valuesOf = (name: string): string[] => {
@@ -62,6 +64,7 @@ export function findSecrets(
   const forms = (): Form[] => {
     known ??= [
       ...Object.keys(env).flatMap((name) => formsOf(name, valuesOf(name))),
+      ...formsOf('STORED_KEY', stored),
       ...inFiles.flatMap(([name, value]) => formsOf(name, secretsInFile(name, value))),
     ].filter(({ text }) => !plain.includes(text));
     return known;

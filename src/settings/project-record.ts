@@ -1,11 +1,12 @@
 /** What the user has decided about a project. It is kept in Waymark's home, out of the project's reach. */
 
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { digest } from '../core/digest.ts';
 import { codeOf, InputError, messageOf } from '../core/errors.ts';
 import type { Remembered } from '../core/events.ts';
 import { isObject } from '../core/json.ts';
+import { writePrivately } from '../machinery/private-file.ts';
 
 const RECORD_FORMAT = 1;
 
@@ -52,12 +53,7 @@ export function updateRecord(
 ): void {
   const path = recordPath(home, workspace);
   const record = readRecord(home, workspace);
-  const draft = `${path}.${process.pid}`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${JSON.stringify({ ...record, ...change(record) }, undefined, 2)}\n`, {
-    mode: 0o600,
-  });
-  renameSync(draft, path);
+  writePrivately(path, `${JSON.stringify({ ...record, ...change(record) }, undefined, 2)}\n`);
 }
 
 export function remember(home: string, workspace: string, more: Remembered): void {

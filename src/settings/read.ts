@@ -65,9 +65,14 @@ export function mergeConfigs(user: Config, project: Config): Config {
   };
 }
 
+/** The file that is read, or that would be. */
+export function configPath(stem: string): string {
+  return [`${stem}.yaml`, `${stem}.yml`].find((path) => existsSync(path)) ?? `${stem}.yaml`;
+}
+
 async function readConfigFile(stem: string, cwd: string): Promise<Config> {
-  const path = [`${stem}.yaml`, `${stem}.yml`].find((candidate) => existsSync(candidate));
-  if (!path) return {};
+  const path = configPath(stem);
+  if (!existsSync(path)) return {};
   const name = displayPath(cwd, path);
   const source = readSource(path, name);
   const { parseConfigFile } = await import('./config-file.ts');

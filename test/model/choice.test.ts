@@ -100,8 +100,11 @@ describe('keys', () => {
 
   function targets(choice, env) {
     const whole = { models: {}, ...choice };
-    const primary = primaryTarget(whole, env);
-    return [primary, fallbackTarget(whole, primary, env)].map((one) => [one?.baseUrl, one?.key]);
+    const primary = primaryTarget(whole, surroundings(env));
+    return [primary, fallbackTarget(whole, primary, surroundings(env))].map((one) => [
+      one?.baseUrl,
+      one?.key,
+    ]);
   }
 
   test.each([
@@ -144,11 +147,10 @@ describe('prices and windows', () => {
       window: 128_000,
       priced: true,
       cost: 0.0035,
-      secrets: ['w'],
     });
     expect(requests[0].headers.authorization).toBe('Bearer w');
     const unknown = { model: 'compatible/mine', baseUrl };
-    expect(await ask(unknown)).toEqual({ window: 32_768, priced: false, cost: null, secrets: [] });
+    expect(await ask(unknown)).toEqual({ window: 32_768, priced: false, cost: null });
     const models = { 'compatible/mine': { contextWindow: 9, price: { input: 1, output: 10 } } };
     expect(await ask({ ...unknown, models })).toMatchObject({ window: 9, cost: 0.002 });
     expect(await ask({ ...unknown, models, contextWindow: 7 })).toMatchObject({ window: 7 });
@@ -193,7 +195,7 @@ describe('a fallback', () => {
     });
     const models = { 'kimi/b': { baseUrl: backup.url } };
     const choice = { model: 'glm/a', baseUrl: busy.url, fallback: 'kimi/b', models };
-    const { model, secrets } = await open(choice, { WAYMARK_API_KEY: 'w', MOONSHOT_API_KEY: 'm' });
+    const { model } = await open(choice, { WAYMARK_API_KEY: 'w', MOONSHOT_API_KEY: 'm' });
 
     const first = asking();
     expect((await model.ask(HELLO, first)).model).toBe('kimi/b');
@@ -207,7 +209,6 @@ describe('a fallback', () => {
       'Bearer m',
       'Bearer m',
     ]);
-    expect(secrets).toEqual(['w', 'm']);
   });
 
   const failing = (kind) => ({

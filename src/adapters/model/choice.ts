@@ -56,6 +56,4 @@ export interface SizedModel {
 export interface OpenedModel extends SizedModel {
   /** Whether every reply will have a cost, the fallback's too. */
   readonly priced: boolean;
-  /** The keys in use. */
-  readonly secrets: string[];
 }

@@ -8,6 +8,7 @@ import type {
   Surroundings,
 } from './choice.ts';
 import { withFallback } from './fallback.ts';
+import { storedKeys } from './keys.ts';
 import { DEFAULT_LOCAL_ID, isSelfHosted, LOCAL, PROVIDERS, redirectedUrl } from './providers.ts';
 import { withRetries } from './retry.ts';
 import { fallbackTarget, primaryTarget, type Target } from './target.ts';
@@ -32,14 +33,21 @@ interface Terms {
 }
 
 /** For when no flag or config names a model: a key, then a running server, then the built-in one. */
-export async function findModel({ env }: Surroundings): Promise<FoundModel> {
-  for (const [name, provider] of Object.entries(PROVIDERS)) {
-    if (provider.usual && provider.keys.some((variable) => env[variable]?.trim())) {
-      return { model: `${name}/${provider.usual}`, baseUrl: redirectedUrl(provider, env) };
-    }
-  }
+export async function findModel(surroundings: Surroundings): Promise<FoundModel> {
+  const keyed = findKeyedModel(surroundings);
+  if (keyed) return keyed;
   const { findServer } = await import('./servers/index.ts');
-  return (await findServer(env)) ?? { model: `${LOCAL}/${DEFAULT_LOCAL_ID}` };
+  return (await findServer(surroundings.env)) ?? { model: `${LOCAL}/${DEFAULT_LOCAL_ID}` };
+}
+
+/** The usual model of the first provider with a key in the environment, or else with a stored one. */
+export function findKeyedModel({ env, home }: Surroundings): FoundModel | undefined {
+  const hosted = Object.entries(PROVIDERS).filter(([, { usual }]) => usual);
+  const [name, provider] =
+    hosted.find(([, { keys }]) => keys.some((variable) => env[variable]?.trim())) ??
+    hosted.find(([, each]) => storedKeys(home)[redirectedUrl(each, env) ?? each.baseUrl ?? '']) ??
+    [];
+  return provider && { model: `${name}/${provider.usual}`, baseUrl: redirectedUrl(provider, env) };
 }
 
 /** Throws an `InputError` for a choice that cannot work, the fallback included. */
@@ -47,13 +55,12 @@ export async function openModel(
   choice: ModelChoice,
   surroundings: Surroundings,
 ): Promise<OpenedModel> {
-  const primary = primaryTarget(choice, surroundings.env);
-  const fallback = fallbackTarget(choice, primary, surroundings.env);
-  const secrets = [...new Set([primary.key, fallback?.key])].filter((key) => key !== undefined);
+  const primary = primaryTarget(choice, surroundings);
+  const fallback = fallbackTarget(choice, primary, surroundings);
 
   const terms = await termsOf(primary);
   const { model, window } = await open(primary, terms, surroundings);
-  if (!fallback) return { model, window, secrets, priced: !!terms.price };
+  if (!fallback) return { model, window, priced: !!terms.price };
 
   const fallbackTerms = await termsOf(fallback);
   return {
@@ -62,7 +69,6 @@ export async function openModel(
       open: async () => (await open(fallback, fallbackTerms, surroundings)).model,
     }),
     window,
-    secrets,
     priced: !!terms.price && !!fallbackTerms.price,
   };
 }

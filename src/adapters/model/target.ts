@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { InputError } from '../../core/errors.ts';
-import type { Environment, ModelChoice, ModelOverrides } from './choice.ts';
+import type { Environment, ModelChoice, ModelOverrides, Surroundings } from './choice.ts';
+import { isKey, storedKeys } from './keys.ts';
 import { isSelfHosted, LOCAL, PROVIDERS, type Provider, redirectedUrl } from './providers.ts';
 
 /** A model with its settings, address and key, all checked. Making one reaches no server. */
@@ -10,11 +11,13 @@ export interface Target extends ModelOverrides {
   readonly provider: string;
   readonly id: string;
   readonly key?: string;
+  /** Where the key came from. Absent for a stored one. */
+  readonly keyVariable?: string;
 }
 
 const OVERRIDING_KEY = 'WAYMARK_API_KEY';
 
-export function primaryTarget(choice: ModelChoice, env: Environment): Target {
+export function primaryTarget(choice: ModelChoice, surroundings: Surroundings): Target {
   const named = lookUp(choice.model, choice.models);
   const variables = [OVERRIDING_KEY, ...(PROVIDERS[named.provider]?.keys ?? [])];
   const target = {
@@ -22,34 +25,33 @@ export function primaryTarget(choice: ModelChoice, env: Environment): Target {
     baseUrl: choice.baseUrl ?? named.baseUrl,
     contextWindow: choice.contextWindow ?? named.contextWindow,
     toolCalls: choice.toolCalls ?? named.toolCalls,
-    key: named.provider === LOCAL ? undefined : readKey(variables, env),
+    ...(named.provider !== LOCAL && readKey(variables, surroundings.env)),
   };
-  return addressed(target, env);
+  return addressed(target, surroundings);
 }
 
 /** The primary's key and address pass only to another model of the same provider. */
 export function fallbackTarget(
   choice: ModelChoice,
   primary: Target,
-  env: Environment,
+  surroundings: Surroundings,
 ): Target | undefined {
   if (choice.fallback === undefined) return undefined;
   const named = lookUp(choice.fallback, choice.models);
   if (named.provider === primary.provider) {
-    return addressed(
-      { ...named, baseUrl: named.baseUrl ?? primary.baseUrl, key: primary.key },
-      env,
-    );
+    // A stored key is looked up anew, since the address may be another.
+    const key = primary.keyVariable && primary.key;
+    return addressed({ ...named, baseUrl: named.baseUrl ?? primary.baseUrl, key }, surroundings);
   }
-  const key = readKey(PROVIDERS[named.provider]?.keys ?? [], env);
+  const { key } = readKey(PROVIDERS[named.provider]?.keys ?? [], surroundings.env);
   const isPrimarys = key !== undefined && key === primary.key;
-  if (!isPrimarys) return addressed({ ...named, key }, env);
+  if (!isPrimarys) return addressed({ ...named, key }, surroundings);
   if (named.provider === 'openai' && named.baseUrl === undefined) {
     throw new InputError(
       `The fallback ${named.name} needs a key of its own. Put the key for ${primary.name} in ${OVERRIDING_KEY}, and OpenAI's in OPENAI_API_KEY.`,
     );
   }
-  return addressed(named, env);
+  return addressed(named, surroundings);
 }
 
 function lookUp(written: string, models: ModelChoice['models']): Target {
@@ -91,20 +93,23 @@ function unknownProvider(provider: string, id: string): InputError {
   );
 }
 
-function readKey(variables: readonly string[], env: Environment): string | undefined {
+function readKey(
+  variables: readonly string[],
+  env: Environment,
+): Pick<Target, 'key' | 'keyVariable'> {
   for (const variable of variables) {
     const key = env[variable]?.trim();
     if (!key) continue;
-    if (/^[ -~]+$/.test(key)) return key;
+    if (isKey(key)) return { key, keyVariable: variable };
     throw new InputError(
       `${variable} holds a line break or a character that no key has. Copy the key again.`,
     );
   }
-  return undefined;
+  return {};
 }
 
 /** Settles the address, except that of a self-hosted server, which may have to be looked for. */
-function addressed(target: Target, env: Environment): Target {
+function addressed(target: Target, { env, home }: Surroundings): Target {
   const provider = PROVIDERS[target.provider];
   if (!provider) return target;
   const address = target.baseUrl ?? redirectedUrl(provider, env) ?? provider.baseUrl;
@@ -115,10 +120,13 @@ function addressed(target: Target, env: Environment): Target {
     );
   }
   const baseUrl = checkedUrl(address, target.name);
-  if (!target.key && isHostedBy(provider, baseUrl)) {
-    throw new InputError(`${target.name} needs a key. Set ${provider.keys[0]}.`);
+  const key = target.key ?? storedKeys(home)[baseUrl];
+  if (!key && isHostedBy(provider, baseUrl)) {
+    throw new InputError(
+      `${target.name} needs a key. Set ${provider.keys[0]}, or run \`waymark setup\`.`,
+    );
   }
-  return { ...target, baseUrl };
+  return { ...target, baseUrl, key };
 }
 
 function isHostedBy(provider: Provider, baseUrl: string): boolean {

@@ -147,6 +147,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     flags: { revoke: { help: 'End the trust, and forget remembered approvals' }, ...JSON_FLAG },
     load: async () => (await import('./commands/trust.ts')).trust,
   },
+  setup: {
+    usage: 'setup',
+    summary: 'Choose a model or replace a key, try it, and save it.',
+    words: [0, 0],
+    flags: { 'base-url': { value: 'URL', help: "An address other than the provider's usual one" } },
+    load: async () => (await import('./commands/setup.ts')).setup,
+  },
   install: {
     usage: 'install PART',
     summary: 'Install an optional part ahead of its first use: local, or local/MODEL.',

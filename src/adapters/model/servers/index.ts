@@ -13,6 +13,11 @@ export async function findServer(env: Environment): Promise<FoundModel | undefin
   return (await findOllama(env)) ?? (await findLlamaCpp(env));
 }
 
+export async function findServers(env: Environment): Promise<FoundModel[]> {
+  const found = await Promise.all([findOllama(env), findLlamaCpp(env)]);
+  return found.filter((server) => server !== undefined);
+}
+
 export function describeServer(target: Target, env: Environment): Promise<Served> {
   return target.provider === 'ollama' ? describeOllama(target, env) : describeLlamaCpp(target, env);
 }
