@@ -1,6 +1,7 @@
 /** All that a plugin may import. */
 
 export type { Grant } from './core/boundaries.ts';
+export type { Charter, Role } from './core/children.ts';
 export type * from './core/contract.ts';
 export { canonical, digest } from './core/digest.ts';
 export { codeOf, InputError, ModelError, messageOf, ToolError } from './core/errors.ts';
@@ -9,12 +10,14 @@ export { isObject, type Json, type JsonObject } from './core/json.ts';
 export { count, formatDuration } from './core/limits.ts';
 export { type Image, type Message, type Prompt, textOf } from './core/messages.ts';
 export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
+export type { Result } from './core/result.ts';
 export type { RunChange } from './core/state.ts';
 export { limitOf, tokensOf, tokensOfHead, tokensOfMessages } from './core/tokens.ts';
 export { fromWaymark, PLAN, tagged } from './core/wording.ts';
 export type { RunContext } from './runtime/context.ts';
 export { allow, ask, deny } from './runtime/guard.ts';
 export type { Host, Plugin } from './runtime/host.ts';
+export type { Order } from './runtime/order.ts';
 export type {
   Attempt,
   ClearedCall,
@@ -23,6 +26,7 @@ export type {
   Guard,
   Offer,
   Past,
+  Report,
   Ruling,
   Section,
   Seeded,

@@ -5,6 +5,7 @@ import { openModel, type Surroundings } from './adapters/model/index.ts';
 import { storedKeys } from './adapters/model/keys.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
+import type { Charter } from './core/children.ts';
 import { type Contract, keyOf } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Layout, Place, Setup } from './core/events.ts';
@@ -51,6 +52,9 @@ export interface Blueprint {
   readonly setup: Setup;
   readonly contract: Contract;
   readonly config: Config;
+  readonly charter?: Charter;
+  /** A model that is open already, and is its owner's to close. */
+  readonly lent?: Pick<Ports, 'model' | 'window'>;
   /** For work that must call no model, and so needs no key. */
   readonly withoutModel?: boolean;
   readonly surroundings: Surroundings;
@@ -99,12 +103,16 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const secrets = secretsOf(place, surroundings, contract.boundaries.env);
 
   const choice = { ...setup, fallback: config.fallback, models: config.models ?? {} };
-  const { model, window, priced } = blueprint.withoutModel
-    ? NO_MODEL
-    : await openModel(choice, surroundings);
+  const { model, window, priced } =
+    modelAtHand(blueprint) ?? (await openModel(choice, surroundings));
   const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
   const commands = openSandbox({
-    shell: { outputs: layout.outputs, env, secrets, granted: contract.boundaries.env },
+    shell: {
+      outputs: layout.outputs,
+      env: { ...env, ...blueprint.charter?.variables },
+      secrets,
+      granted: contract.boundaries.env,
+    },
     layout,
     enabled: setup.sandbox ?? true,
     hidden: denied(config, 'read'),
@@ -133,6 +141,13 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
       await Promise.all([commands.close(), workspace.close(), model.close?.()]);
     },
   };
+}
+
+function modelAtHand({ withoutModel, lent }: Blueprint): typeof NO_MODEL | undefined {
+  if (withoutModel) return NO_MODEL;
+  if (!lent) return undefined;
+  const model: Model = { ask: (prompt, asking) => lent.model.ask(prompt, asking) };
+  return { model, window: lent.window, priced: true };
 }
 
 /** In the order in which their text and their tools reach the model. */

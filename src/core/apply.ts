@@ -1,7 +1,8 @@
+import { reopenChildren, startChild, updateChild, usageSince } from './children.ts';
 import { keyOf } from './contract.ts';
 import { addReply, addWords, isEmpty, openContext, settleCall, startCall } from './conversation.ts';
 import type { Entry, Event, EventOf, Setup } from './events.ts';
-import { recordTree } from './files.ts';
+import { mayHaveChanged, recordTree } from './files.ts';
 import { groundOfFailure, restamped, stampOf } from './findings.ts';
 import {
   beginMove,
@@ -14,7 +15,7 @@ import {
 import { historyAfter } from './history.ts';
 import { addUsage, callsOf, type Reply, textOf, type Usage } from './messages.ts';
 import { initialState, NOTHING_SPENT, type State } from './state.ts';
-import { REMINDER } from './wording.ts';
+import { doneElsewhere, REMINDER } from './wording.ts';
 
 /** Folds one entry into the state. A run's first entry has no state before it. */
 export function apply(state: State | undefined, { at, event }: Entry): State {
@@ -62,6 +63,19 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
       return start(state, event);
     case 'call.settled':
       return settle(state, event);
+    case 'child.started':
+      return {
+        children: startChild(state.children, event),
+        files: event.writes ? mayHaveChanged(state.files) : state.files,
+      };
+    case 'child.spent':
+      return spendOnChild(state, event);
+    case 'child.rested':
+      return { children: updateChild(state.children, event.key, { status: event.status }) };
+    case 'turn.handed':
+      return { handed: event };
+    case 'turn.returned':
+      return hearDirector(state, event);
     case 'wait.opened':
       return { wait: { wait: event.wait, key: event.key } };
     case 'wait.answered':
@@ -82,6 +96,10 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
     case 'claim.rejected':
       return {
         claim: 'none',
+        // The model must not take over from a director, past its gates, unless the user says so.
+        stopping: state.restsOn
+          ? 'The evidence does not hold on the work as a whole.'
+          : state.stopping,
         habits: failClaim(state.habits, groundOfFailure(state)),
         conversation: addWords(conversation, { text: event.text }),
       };
@@ -100,6 +118,7 @@ function resume(state: State, event: EventOf<'run.resumed'>): Partial<State> {
     setup,
     window: isSameModel && !resized ? state.window : undefined,
     outcome: undefined,
+    children: reopenChildren(state.children, regrant),
     // The step that waited is taken again, so its guards run again.
     wait: undefined,
     // Files may have changed since the evidence held.
@@ -137,6 +156,7 @@ function hearUser(state: State, { text, material, images }: EventOf<'user.said'>
     conversation: addWords(state.conversation, words),
     unread: [...state.unread, text],
     claim: 'none',
+    restsOn: undefined,
     answer: '',
     lapse: undefined,
     unfinished: false,
@@ -155,6 +175,7 @@ function hearModel(state: State, reply: Reply): Partial<State> {
     conversation: addReply(state.conversation, reply),
     habits: beginMove(state.habits, state.files.work),
     baselineDue: false,
+    restsOn: undefined,
     answer: spoken.trim() === '' ? state.answer : spoken,
     unfinished: false,
   };
@@ -175,13 +196,35 @@ function spend({ usage, spent, steps }: State, used: Usage, step: 0 | 1): Partia
   };
 }
 
+function spendOnChild(state: State, { key, steps, usage }: EventOf<'child.spent'>): Partial<State> {
+  const before = state.children.get(key);
+  if (!before) return {};
+  const used = usageSince(before.usage, usage);
+  const { spent } = state;
+  return {
+    children: updateChild(state.children, key, { steps, usage }),
+    usage: addUsage(state.usage, used),
+    spent: {
+      ...spent,
+      steps: spent.steps + steps - before.steps,
+      cost: spent.cost + (used.cost ?? 0),
+    },
+    recentCosts: [...state.recentCosts.slice(-1), used.cost ?? 0],
+  };
+}
+
+function hearDirector(
+  state: State,
+  { answer, stop, restsOn }: EventOf<'turn.returned'>,
+): Partial<State> {
+  if (stop !== undefined) return { answer, restsOn, stopping: stop };
+  const conversation = addWords(state.conversation, { text: doneElsewhere(answer) });
+  return { answer, restsOn, conversation, handed: undefined, claim: 'made' };
+}
+
 function start(state: State, event: EventOf<'call.started'>): Partial<State> {
   const conversation = startCall(state.conversation, event);
-  if (event.readOnly) return { conversation };
-  return {
-    conversation,
-    files: { ...state.files, unrecorded: true, epoch: state.files.epoch + 1 },
-  };
+  return { conversation, files: event.readOnly ? state.files : mayHaveChanged(state.files) };
 }
 
 function settle(state: State, { call: id, result }: EventOf<'call.settled'>): Partial<State> {

@@ -1,7 +1,9 @@
+import type { Charter, Child } from './children.ts';
 import type { Contract, Evidence, Finding, RunEvidence } from './contract.ts';
 import type { Json } from './json.ts';
 import type { Image, Message, Reply, ToolSpec, Usage } from './messages.ts';
 import type { Change, Tree } from './ports.ts';
+import type { EvidenceResult } from './result.ts';
 
 /** The version of the events below. A change that old journals can't follow needs a migration. */
 export const JOURNAL_FORMAT = 1;
@@ -89,6 +91,7 @@ export type Event =
       readonly setup: Setup;
       readonly contract: Contract;
       readonly baseline: boolean;
+      readonly charter?: Charter;
     }
   | {
       readonly type: 'run.resumed';
@@ -142,8 +145,31 @@ export type Event =
       readonly call: string;
       readonly readOnly: boolean;
       readonly repeatable: boolean;
+      /** For a call that a tool or a director makes, which no reply holds. */
+      readonly inner?: { readonly tool: string; readonly input: Json };
     }
   | { readonly type: 'call.settled'; readonly call: string; readonly result: CallResult }
+  | {
+      readonly type: 'child.started';
+      readonly key: string;
+      readonly run: string;
+      readonly label: string;
+      /** It may change this run's files. */
+      readonly writes: boolean;
+    }
+  /** All that it has spent so far. */
+  | ({ readonly type: 'child.spent'; readonly key: string } & Pick<Child, 'steps' | 'usage'>)
+  | ({ readonly type: 'child.rested'; readonly key: string } & Required<Child>)
+  /** A director takes the steps from here, in the model's place. */
+  | { readonly type: 'turn.handed'; readonly director: string; readonly brief: Json }
+  | {
+      readonly type: 'turn.returned';
+      readonly answer: string;
+      /** Why the director can't go on. It keeps the turn, for a resume. */
+      readonly stop?: string;
+      /** The child whose verdict is this run's. */
+      readonly restsOn?: { readonly run: string; readonly evidence: readonly EvidenceResult[] };
+    }
   | { readonly type: 'wait.opened'; readonly wait: Wait; readonly key: string }
   | { readonly type: 'wait.answered'; readonly wait: string; readonly answer: Answer }
   | {

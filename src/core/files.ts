@@ -42,3 +42,7 @@ export function recordTree(before: Files, event: EventOf<'tree.recorded'>): File
 export function hasChangedFiles({ changed, partial, epoch }: Files): boolean {
   return (partial && epoch > 0) || changed.values().some(({ by }) => by === 'run');
 }
+
+export function mayHaveChanged(files: Files): Files {
+  return { ...files, unrecorded: true, epoch: files.epoch + 1 };
+}

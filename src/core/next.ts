@@ -7,7 +7,7 @@ import type { PendingCall, State } from './state.ts';
 import { cutOff, fromWaymark, LAPSES, outcomeUnknown, STUCK_WARNING, skipped } from './wording.ts';
 
 export type Step =
-  | { readonly do: 'rest' | 'open' | 'read' | 'baseline' | 'ask' | 'verify' }
+  | { readonly do: 'rest' | 'open' | 'read' | 'baseline' | 'ask' | 'direct' | 'verify' }
   | { readonly do: 'call'; readonly calls: readonly PendingCall[] }
   | { readonly do: 'stop'; readonly reason: string }
   | { readonly do: 'record'; readonly event: Event };
@@ -30,6 +30,7 @@ export function next(state: State): Step {
   if (conversation.outgrown !== undefined) return { do: 'ask' };
   if (claim === 'made') return { do: 'verify' };
   if (claim === 'upheld') return close(state);
+  if (state.handed) return { do: 'direct' };
 
   const reason = stuck(state) ?? limitReached(state);
   if (reason) return { do: 'stop', reason };
@@ -54,9 +55,11 @@ function settleUnrun(call: PendingCall, { stopping }: State): Step | undefined {
 /** The only place where a run becomes `verified`. */
 function close(state: State): Step {
   const evidence = dueEvidence(state);
-  const [status, reason] = evidence.some(isProof)
-    ? (['verified', 'All the evidence holds.'] as const)
-    : (['answered', 'No program or person checked the result.'] as const);
+  const child = state.children.values().find(({ run }) => run === state.restsOn?.run);
+  const [status, reason] =
+    evidence.some(isProof) || child?.status === 'verified'
+      ? (['verified', 'All the evidence holds.'] as const)
+      : (['answered', 'No program or person checked the result.'] as const);
   return { do: 'record', event: { type: 'run.closed', status, reason } };
 }
 

@@ -10,6 +10,8 @@ export type Progress =
   | { readonly type: 'retry'; readonly reason: string; readonly delay: number }
   | { readonly type: 'output'; readonly text: string }
   | { readonly type: 'checking'; readonly subject: string }
+  /** What a subagent or a stage is doing. */
+  | { readonly type: 'child'; readonly run: string; readonly label: string; readonly text: string }
   | { readonly type: 'notice'; readonly text: string };
 
 export interface Asking {
@@ -54,7 +56,7 @@ export interface Store {
   hold(run: string): Promise<Journal>;
   isHeld(run: string): Promise<boolean>;
   entries(run: string): Promise<Iterable<Entry>>;
-  /** Newest first. */
+  /** Newest first. Children, whose ids hold a hyphen, are listed only for a prefix that does. */
   list(query: { workspace?: string; prefix?: string; limit: number }): Promise<RunSummary[]>;
   close(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { Child } from './children.ts';
 import { type Citation, type Evidence, type Judge, judgeOf, keyOf } from './contract.ts';
 import type { Status, Wait } from './events.ts';
 import { dueEvidence, standingFinding } from './findings.ts';
@@ -40,8 +41,11 @@ export interface Result {
   readonly caveats: readonly string[];
   /** Checks that the model proposed, and nobody has accepted. */
   readonly proposed: readonly string[];
+  /** These two include the children's. */
   readonly steps: number;
   readonly usage: Usage;
+  /** Subagents and stages, where it had any. */
+  readonly children?: readonly Child[];
   readonly waiting?: Wait;
 }
 
@@ -51,14 +55,22 @@ export function resultOf(run: string, state: State): Result {
     run,
     ...endOf(state),
     answer: state.answer.trim(),
-    evidence: dueEvidence(state).map((evidence) => evidenceResult(state, evidence)),
+    evidence: [
+      ...(state.restsOn?.evidence ?? []),
+      ...dueEvidence(state).map((evidence) => evidenceResult(state, evidence)),
+    ],
     files: changedFiles(state),
     tree: state.files.tree ?? null,
     caveats: caveatsOf(state),
     proposed: proposedChecks(state),
-    steps: state.steps,
+    steps: stepsOf(state),
     usage: state.usage,
+    ...(state.children.size > 0 && { children: [...state.children.values()] }),
   };
+}
+
+export function stepsOf({ steps, children }: State): number {
+  return children.values().reduce((sum, child) => sum + child.steps, steps);
 }
 
 function endOf({ outcome, wait }: State): Pick<Result, 'status' | 'reason' | 'waiting'> {

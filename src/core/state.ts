@@ -1,3 +1,4 @@
+import type { Charter, Children } from './children.ts';
 import type { Contract, Finding, Limits, RunEvidence } from './contract.ts';
 import type { Answer, Author, EventOf, Place, Setup, Status, Wait } from './events.ts';
 import { type Habits, NO_HABITS } from './habits.ts';
@@ -62,6 +63,7 @@ export interface State {
   readonly place: Place;
   readonly setup: Setup;
   readonly contract: Contract;
+  readonly charter: Charter;
   readonly conversation: Conversation;
   readonly files: Files;
   readonly habits: Habits;
@@ -91,6 +93,11 @@ export interface State {
   /** Calls that began and whose outcome was never seen, by signature. */
   readonly unknown: readonly string[];
 
+  readonly children: Children;
+  /** Who takes the steps, where the model doesn't. */
+  readonly handed?: EventOf<'turn.handed'>;
+  readonly restsOn?: EventOf<'turn.returned'>['restsOn'];
+
   readonly wait?: { readonly wait: Wait; readonly key: string };
   readonly answers: ReadonlyMap<string, Answer>;
   readonly stopping?: string;
@@ -108,11 +115,13 @@ export interface State {
 export const NOTHING_SPENT: Limits = { steps: 0, time: 0, cost: 0 };
 
 export function initialState(opened: EventOf<'run.opened'>, at: number): State {
-  const { place, setup, contract, baseline } = opened;
+  const { place, setup, contract, baseline, charter = {} } = opened;
   return {
     place,
     setup,
     contract,
+    charter,
+    children: new Map(),
     conversation: {
       prompt: { system: '', tools: [], messages: [] },
       sections: [],

@@ -79,3 +79,7 @@ export const CLAIM_WARNING =
   'Fix the cause, or call give_up and say what is in the way.';
 
 export const GO_ON = 'The user has resumed the run. Go on with the task.';
+
+export function doneElsewhere(report: string): string {
+  return `${fromWaymark('That was carried out in other contexts. Their report:')}\n${asMaterial(report)}`;
+}

@@ -1,3 +1,4 @@
+import type { Child } from '../core/children.ts';
 import type { Entry } from '../core/events.ts';
 import { inputOf } from '../core/gist.ts';
 import type { Json } from '../core/json.ts';
@@ -25,6 +26,8 @@ export type Activity =
       readonly subject: string;
       readonly held: boolean;
     }
+  /** A subagent or a stage begins, or has ended with a status. */
+  | ({ readonly type: 'child' } & Pick<Child, 'run' | 'label'> & Partial<Child>)
   | { readonly type: 'wait'; readonly id: string; readonly text: string }
   | {
       readonly type: 'answer';
@@ -56,6 +59,14 @@ export function activitiesOf({ event }: Entry): Activity[] {
         }),
       );
       return text === '' ? calls : [{ type: 'text', text }, ...calls];
+    }
+    case 'call.started':
+      return event.inner ? [{ type: 'call', id: event.call, ...event.inner }] : [];
+    case 'child.started':
+      return [{ type: 'child', run: event.run, label: event.label }];
+    case 'child.rested': {
+      const { run, label, status, steps, usage } = event;
+      return [{ type: 'child', run, label, status, steps, usage }];
     }
     case 'call.settled':
       return [

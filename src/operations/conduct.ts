@@ -1,7 +1,8 @@
 import type { Event } from '../core/events.ts';
+import type { Store } from '../core/ports.ts';
 import type { Result } from '../core/result.ts';
 import { drive } from '../runtime/drive.ts';
-import type { Run } from '../runtime/run.ts';
+import type { Ports, Run } from '../runtime/run.ts';
 import type { Config } from '../settings/config-file.ts';
 import { waymarkHome } from '../settings/places.ts';
 import type { Caller } from './caller.ts';
@@ -27,4 +28,8 @@ export async function conduct(
   if (config.notify) await (await import('./notify.ts')).notify(config.notify, result, run);
   await tidyHome(waymarkHome(caller.env));
   return result;
+}
+
+export function nurseryIn(store: Store, config: Config, caller: Caller): Ports['nursery'] {
+  return async () => new (await import('./nursery.ts')).ChildRuns(store, config, caller);
 }

@@ -18,7 +18,7 @@ import type { TaskOptions } from '../settings/options.ts';
 import { waymarkHome } from '../settings/places.ts';
 import { remember } from '../settings/project-record.ts';
 import { type Caller, personOf } from './caller.ts';
-import { conduct } from './conduct.ts';
+import { conduct, nurseryIn } from './conduct.ts';
 import { attach } from './material.ts';
 import {
   checkWords,
@@ -64,6 +64,11 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
     try {
       const log = new Log(await store.entries(id));
       const { state } = log;
+      if (state.charter.parent) {
+        throw new InputError(
+          `Run ${id} works for another. Resume that one: waymark resume ${state.charter.parent}`,
+        );
+      }
       const turn = turnOf(id, state, options, caller);
       if (turn.answered && state.clock > (options.givenAt ?? Number.POSITIVE_INFINITY)) {
         throw new InputError(
@@ -83,23 +88,28 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
       const { config } = await configFor(place, setup.trust, caller);
       // What trust has let in since the run began is the user's decision too.
       const contract = withGrant(turn.contract, options.trust ? (config.boundaries ?? {}) : {});
-      return await withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
-        if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
-          requirePrice(parts, setup.model);
-        requireNoSecret(contract, parts);
-        if (turn.message) await checkWords(turn.message, parts);
-        const run = new Run(id, log, { ...parts, journal }, caller);
-        const events = await eventsOf(id, { ...turn, contract }, state, parts, caller);
-        if (options.stay) {
-          await run.append(...events.filter(isNews));
-          return resultOf(id, run.state);
-        }
-        if (log.hasCompacted) {
-          const contexts = endedContexts(await store.entries(id));
-          await run.slots.get(COMPACTORS).at(-1)?.recover(contexts);
-        }
-        return conduct(run, events, config, caller);
-      });
+      return await withParts(
+        { run: id, place, setup, contract, config, charter: state.charter },
+        caller,
+        async (parts) => {
+          if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
+            requirePrice(parts, setup.model);
+          requireNoSecret(contract, parts);
+          if (turn.message) await checkWords(turn.message, parts);
+          const nursery = nurseryIn(store, config, caller);
+          const run = new Run(id, log, { ...parts, journal, nursery }, caller);
+          const events = await eventsOf(id, { ...turn, contract }, state, parts, caller);
+          if (options.stay) {
+            await run.append(...events.filter(isNews));
+            return resultOf(id, run.state);
+          }
+          if (log.hasCompacted) {
+            const contexts = endedContexts(await store.entries(id));
+            await run.slots.get(COMPACTORS).at(-1)?.recover(contexts);
+          }
+          return conduct(run, events, config, caller);
+        },
+      );
     } finally {
       await journal.release();
     }

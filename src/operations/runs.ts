@@ -37,10 +37,16 @@ export async function findRun(name: string, store: Store, caller: Caller): Promi
     );
   }
 
-  const matches = name === '' ? [] : await store.list({ prefix: name.toLowerCase(), limit: 6 });
+  const matches =
+    name === '' ? [] : await store.list({ prefix: name.toLowerCase(), limit: 10_000 });
+  const exact = matches.find(({ run }) => run === name.toLowerCase());
+  if (exact) return exact;
   const [match] = matches;
   if (!match) throw new InputError(`There is no run "${name}". \`waymark runs\` lists them.`);
   if (matches.length === 1) return match;
-  const ids = matches.map(({ run }) => run).join(', ');
+  const ids = matches
+    .slice(0, 6)
+    .map(({ run }) => run)
+    .join(', ');
   throw new InputError(`More than one run begins with "${name}": ${ids}. Give more of the id.`);
 }

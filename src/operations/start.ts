@@ -1,12 +1,10 @@
 import { resolve } from 'node:path';
-import { findModel, outputsFolder, type Parts } from '../compose.ts';
+import { findModel, outputsFolder } from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import { type Event, JOURNAL_FORMAT, type Place, type Setup } from '../core/events.ts';
 import type { Image } from '../core/messages.ts';
 import type { Result } from '../core/result.ts';
-import { fromWaymark } from '../core/wording.ts';
-import { briefingOf, situationOf } from '../runtime/briefing.ts';
 import { Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
 import type { Config } from '../settings/config-file.ts';
@@ -16,8 +14,9 @@ import { placeOf, waymarkHome } from '../settings/places.ts';
 import { readTaskFile } from '../settings/read.ts';
 import type { TaskFile } from '../settings/task-file.ts';
 import { type Caller, surroundingsOf } from './caller.ts';
-import { conduct } from './conduct.ts';
+import { conduct, nurseryIn } from './conduct.ts';
 import { attach } from './material.ts';
+import { openingNote } from './opening.ts';
 import { checkWords, configFor, requireNoSecret, requirePrice, withParts } from './prepare.ts';
 import { newRunId } from './run-id.ts';
 import { withStore } from './runs.ts';
@@ -63,7 +62,12 @@ export async function startRun(options: OpeningOptions, caller: Caller): Promise
     return withStore(caller, async (store) => {
       const journal = await store.hold(id);
       return conduct(
-        new Run(id, new Log(), { ...parts, journal }, caller),
+        new Run(
+          id,
+          new Log(),
+          { ...parts, journal, nursery: nurseryIn(store, config, caller) },
+          caller,
+        ),
         opening,
         config,
         caller,
@@ -90,15 +94,4 @@ async function chooseSetup(config: Config, options: StartOptions, caller: Caller
     );
   }
   return { ...setup, model: found.model, baseUrl: setup.baseUrl ?? found.baseUrl };
-}
-
-/** The date and the folder stand here and not in the system text, so that runs share their head. */
-async function openingNote(contract: Contract, { cwd }: Place, parts: Parts): Promise<Event> {
-  const facts = situationOf(cwd, parts.shell.name, parts.now());
-  const briefing = await briefingOf(contract, cwd, parts.kernel.slots());
-  return {
-    type: 'note.added',
-    topic: 'contract',
-    text: fromWaymark(`${facts}\n${briefing}`.trim()),
-  };
 }

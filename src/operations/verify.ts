@@ -35,12 +35,12 @@ export async function verifyRun(
     return { id: run, log: new Log(await store.entries(run)) };
   });
 
-  const { contract, files } = log.state;
+  const { contract, files, charter } = log.state;
   const recorded = resultOf(id, log.state).evidence;
   const setup = { ...log.state.setup, trust: options.trust ?? log.state.setup.trust };
   const place = placeOfRun(id, log.state.place);
   const { config } = await configFor(place, setup.trust, caller);
-  const plan = { run: id, place, setup, contract, config, withoutModel: true };
+  const plan = { run: id, place, setup, contract, config, charter, withoutModel: true };
 
   return withParts(plan, caller, async (parts) => {
     const run = new Run(

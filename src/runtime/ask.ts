@@ -14,7 +14,7 @@ const FAR_BEHIND = 16_000;
 export async function openContext(run: Run): Promise<void> {
   const given = await Promise.all(run.slots.get(SYSTEM).map(async (source) => source(run)));
   const sections = given.flat().map((section) => ({ ...section, text: run.mask(section.text) }));
-  const tools = [...toolsOf(run.slots).values()].filter(({ listed }) => listed ?? true);
+  const tools = [...toolsOf(run).values()].filter(({ listed }) => listed ?? true);
   await run.append({
     type: 'context.opened',
     reason: 'start',

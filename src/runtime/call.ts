@@ -1,8 +1,9 @@
 import type { Grant } from '../core/boundaries.ts';
 import { codeOf, messageOf, StoreError, ToolError } from '../core/errors.ts';
-import type { CallResult } from '../core/events.ts';
+import type { CallResult, EventOf } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { PendingCall } from '../core/state.ts';
-import { failure } from '../core/wording.ts';
+import { failure, outcomeUnknown } from '../core/wording.ts';
 import { clip } from '../machinery/clip.ts';
 import { untilAborted } from './abort.ts';
 import { type Clearance, clear, type ReadyCall } from './guard.ts';
@@ -18,7 +19,7 @@ const MOST_AT_ONCE = 8;
 
 /** Performs the leading reads together, or else the first call alone. Results keep their order. */
 export async function performCalls(calls: readonly PendingCall[], run: Run): Promise<void> {
-  const tools = toolsOf(run.slots);
+  const tools = toolsOf(run);
   const firstWrite = calls.findIndex(({ name }) => tools.get(name)?.permission !== 'read-only');
   const reads = firstWrite === -1 ? calls.length : firstWrite;
   const batch = calls.slice(0, Math.max(1, Math.min(reads, MOST_AT_ONCE)));
@@ -27,11 +28,39 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
   for (const outcome of outcomes) {
     // Reads behind one that waits are read again later: by then their results could be stale.
     if (outcome.status === 'rejected') throw outcome.reason;
-    const { call, result, wrote, touches } = outcome.value;
-    await run.append({ type: 'call.settled', call, result });
-    if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
-    if (touches) for (const hook of run.slots.get(AFTER_CALL)) await hook(run, touches);
+    await settle(outcome.value, run);
   }
+}
+
+/** A call that no reply holds. Taken again after a wait or a crash, it gives what it gave before. */
+export async function invoke(
+  id: string,
+  tool: string,
+  input: JsonObject,
+  run: Run,
+): Promise<CallResult> {
+  const earlier = run.log.innerCall(id);
+  if (earlier?.result) return earlier.result;
+
+  const call: PendingCall = {
+    type: 'call',
+    id,
+    name: tool,
+    arguments: JSON.stringify(input),
+    cut: false,
+  };
+  const performed =
+    earlier?.repeatable === false
+      ? { call: id, result: outcomeUnknown(tool) }
+      : await perform(call, run, { tool, input });
+  await settle(performed, run);
+  return run.log.innerCall(id)?.result ?? performed.result;
+}
+
+async function settle({ call, result, wrote, touches }: Performed, run: Run): Promise<void> {
+  await run.append({ type: 'call.settled', call, result });
+  if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
+  if (touches) for (const hook of run.slots.get(AFTER_CALL)) await hook(run, touches);
 }
 
 interface Performed {
@@ -42,7 +71,11 @@ interface Performed {
   readonly wrote?: ClearedCall;
 }
 
-async function perform(call: PendingCall, run: Run): Promise<Performed> {
+async function perform(
+  call: PendingCall,
+  run: Run,
+  inner?: EventOf<'call.started'>['inner'],
+): Promise<Performed> {
   let ready: ReadyCall;
   let clearance: Clearance;
   try {
@@ -62,7 +95,7 @@ async function perform(call: PendingCall, run: Run): Promise<Performed> {
     for (const hook of run.slots.get(BEFORE_WRITE)) await hook(run, wrote);
   }
   run.signal.throwIfAborted();
-  await run.append({ type: 'call.started', call: call.id, readOnly, repeatable });
+  await run.append({ type: 'call.started', call: call.id, readOnly, repeatable, inner });
   const result = await execute(ready, clearance.grant, run);
   if (wrote) await run.tracker.afterCall(paths);
   return { call: call.id, result, wrote, touches: ready.touches };

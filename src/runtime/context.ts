@@ -1,9 +1,12 @@
+import type { Charter } from '../core/children.ts';
 import type { Boundaries, Contract, Evidence, RunEvidence } from '../core/contract.ts';
-import type { Answer, Setup, Wait } from '../core/events.ts';
-import type { Json } from '../core/json.ts';
+import type { Answer, CallResult, Setup, Wait } from '../core/events.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Progress, Shell, Workspace } from '../core/ports.ts';
+import type { Result } from '../core/result.ts';
 import type { RunChange } from '../core/state.ts';
+import type { Order } from './order.ts';
 
 export interface Question extends Pick<Wait, 'kind' | 'text' | 'always'> {
   /** Names exactly what is asked. An answer counts for this key and no other. */
@@ -18,6 +21,7 @@ export interface RunContext {
   readonly root: string;
   readonly setup: Setup;
   readonly contract: Contract;
+  readonly charter: Charter;
   /** The contract's, with the task file, schemas and sources among what is protected. */
   readonly boundaries: Boundaries;
   /** The number of replies so far. */
@@ -49,6 +53,15 @@ export interface RunContext {
   readonly ask: (question: Question) => Answer;
   /** A request beside the loop, whose cost counts towards the run's. */
   readonly consult: (purpose: string, prompt: Prompt) => Promise<Reply>;
+  /**
+   * Sees a child run through to its end, or gives the result that it already has. Where the child
+   * waits, so does this run. Readers work side by side, and one that writes or runs checks alone.
+   */
+  readonly delegate: (order: Order) => Promise<Result>;
+  /** Calls a tool through the guards and the journal. Under one id, it takes effect at most once. */
+  readonly invoke: (id: string, tool: string, input: JsonObject) => Promise<CallResult>;
+  /** Gives the turn to a director. */
+  readonly handOver: (director: string, brief: Json) => Promise<void>;
   /** Tells the model something, at the tail of the prompt. */
   readonly note: (topic: string, text: string, label?: string) => Promise<void>;
   /** Gives the model a file as data, at the tail of the prompt. */

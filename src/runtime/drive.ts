@@ -55,8 +55,12 @@ async function perform(step: Step, run: Run): Promise<void> {
       return openContext(run);
     case 'read':
       return readWords(run);
-    case 'ask':
-      return askModel(run);
+    case 'ask': {
+      const refusal = await run.ports.permit?.();
+      return refusal === undefined ? askModel(run) : stop(refusal, run);
+    }
+    case 'direct':
+      return (await import('./direct.ts')).direct(run);
     case 'call':
       return performCalls(step.calls, run);
     case 'verify':

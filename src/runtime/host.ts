@@ -25,6 +25,7 @@ export interface Host {
   afterWrite(hook: slots.WriteHook): void;
   /** The last one counts. */
   compactor(compactor: slots.Compactor): void;
+  director(director: slots.Director): void;
   /** Hears each event once it is durable. */
   listen(listener: slots.Listener): void;
   defer(cleanup: () => unknown): void;
@@ -46,6 +47,7 @@ export function hostFor(scope: Scope): Host {
     beforeWrite: (hook) => scope.add(slots.BEFORE_WRITE, hook),
     afterWrite: (hook) => scope.add(slots.AFTER_WRITE, hook),
     compactor: (compactor) => scope.add(slots.COMPACTORS, compactor),
+    director: (director) => scope.add(slots.DIRECTORS, director),
     listen: (listener) => scope.add(slots.LISTENERS, listener),
     defer: (cleanup) => scope.defer(cleanup),
   };

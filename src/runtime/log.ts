@@ -1,5 +1,5 @@
 import { apply } from '../core/apply.ts';
-import type { Entry, Event } from '../core/events.ts';
+import type { CallResult, Entry, Event } from '../core/events.ts';
 import type { Json } from '../core/json.ts';
 import type { Message } from '../core/messages.ts';
 import type { State } from '../core/state.ts';
@@ -14,6 +14,11 @@ export function* endedContexts(entries: Iterable<Entry>): Generator<readonly Mes
   }
 }
 
+interface InnerCall {
+  readonly repeatable: boolean;
+  readonly result?: CallResult;
+}
+
 /** A journal, folded. Running, resuming and reporting all read a run through this. */
 export class Log {
   #state: State | undefined;
@@ -22,6 +27,7 @@ export class Log {
   /** Kept beside the state, since no decision of the loop depends on them. */
   readonly #records = new Map<string, Json>();
   readonly #callIds = new Set<string>();
+  readonly #innerCalls = new Map<string, InnerCall>();
 
   constructor(entries: Iterable<Entry> = []) {
     for (const entry of entries) this.add(entry);
@@ -54,9 +60,20 @@ export class Log {
     return this.#callIds.has(id);
   }
 
+  innerCall(id: string): InnerCall | undefined {
+    return this.#innerCalls.get(id);
+  }
+
   #index(event: Event): void {
     if (event.type === 'plugin.recorded') this.#records.set(event.key, event.value);
     if (event.type === 'context.opened') this.#contexts++;
-    if (event.type === 'call.settled') this.#callIds.add(event.call);
+    if (event.type === 'call.started' && event.inner)
+      this.#innerCalls.set(event.call, { repeatable: event.repeatable });
+    // All the calls of the last reply have settled by now, so none asks for its inner ones again.
+    if (event.type === 'model.replied') this.#innerCalls.clear();
+    if (event.type !== 'call.settled') return;
+    this.#callIds.add(event.call);
+    const inner = this.#innerCalls.get(event.call);
+    if (inner) this.#innerCalls.set(event.call, { ...inner, result: event.result });
   }
 }

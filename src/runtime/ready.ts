@@ -3,18 +3,18 @@
 import { messageOf, ToolError } from '../core/errors.ts';
 import { isObject, type Json, type JsonObject } from '../core/json.ts';
 import type { PendingCall } from '../core/state.ts';
-import type { Slots } from '../kernel/kernel.ts';
 import type { ReadyCall } from './guard.ts';
 import type { Run } from './run.ts';
 import { TOOLS } from './slots.ts';
 import type { Tool, Touch } from './tool.ts';
 
-export function toolsOf(slots: Slots): Map<string, Tool> {
-  return new Map(slots.get(TOOLS).map((tool) => [tool.name, tool]));
+export function toolsOf({ slots, charter: { role } }: Run): Map<string, Tool> {
+  const tools = slots.get(TOOLS).filter(({ name }) => role?.tools?.includes(name) ?? true);
+  return new Map(tools.map((tool) => [tool.name, tool]));
 }
 
 export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall> {
-  const tool = findTool(call.name, run.slots);
+  const tool = findTool(call.name, run);
   const input = mend(parseArguments(call.arguments, tool), tool.input);
 
   const { misfits } = await import('../machinery/json-schema.ts');
@@ -23,8 +23,8 @@ export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall>
   return { call, tool, input, touches: tool.touches?.(input, run) ?? [defaultTouch(tool)] };
 }
 
-function findTool(name: string, slots: Slots): Tool {
-  const tools = toolsOf(slots);
+function findTool(name: string, run: Run): Tool {
+  const tools = toolsOf(run);
   const tool = tools.get(name);
   if (tool) return tool;
   const message =

@@ -1,4 +1,5 @@
 import { boundariesOf } from '../core/boundaries.ts';
+import type { Charter } from '../core/children.ts';
 import {
   type Boundaries,
   type Contract,
@@ -6,19 +7,23 @@ import {
   keyOf,
   type RunEvidence,
 } from '../core/contract.ts';
-import type { Answer, Entry, Event, Setup } from '../core/events.ts';
+import type { Answer, CallResult, Entry, Event, Setup } from '../core/events.ts';
 import { dueEvidence } from '../core/findings.ts';
-import type { Json } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Journal, Model, Progress, Shell, Workspace } from '../core/ports.ts';
+import type { Result } from '../core/result.ts';
 import type { RunChange, State } from '../core/state.ts';
 import { asMaterial, fromWaymark } from '../core/wording.ts';
 import type { Kernel, Slots } from '../kernel/kernel.ts';
 import { requireEvidence } from './amend.ts';
+import { invoke } from './call.ts';
 import type { Question, RunContext } from './context.ts';
+import type { Crew, Nursery } from './crew.ts';
 import { fitEvent, fitPrompt } from './fit.ts';
 import { mayRead } from './guard.ts';
 import type { Log } from './log.ts';
+import type { Order } from './order.ts';
 import { LISTENERS } from './slots.ts';
 import { Tracker } from './tracker.ts';
 import { Waiting } from './waiting.ts';
@@ -31,6 +36,10 @@ export interface Ports {
   readonly kernel: Kernel;
   /** The model's window, in tokens. */
   readonly window: number;
+  /** Absent where the run is only looked at. */
+  readonly nursery?: () => Promise<Nursery>;
+  /** Asked before each request of a child: why its parent's limits allow none, if so. */
+  readonly permit?: () => Promise<string | undefined>;
   now(): number;
   /** Replaces the secret values in a text. */
   mask(text: string): string;
@@ -53,6 +62,7 @@ export class Run implements RunContext {
   signal: AbortSignal = new AbortController().signal;
   readonly #observer: Observer;
   #writing: Promise<void> = Promise.resolve();
+  #crew: Promise<Crew> | undefined;
 
   constructor(id: string, log: Log, ports: Ports, observer: Observer) {
     this.id = id;
@@ -111,6 +121,9 @@ export class Run implements RunContext {
   }
   get contract(): Contract {
     return this.state.contract;
+  }
+  get charter(): Charter {
+    return this.state.charter;
   }
   get boundaries(): Boundaries {
     return boundariesOf(this.contract, this.state.place);
@@ -179,6 +192,17 @@ export class Run implements RunContext {
     await this.append({ type: 'model.consulted', purpose, usage: reply.usage });
     return reply;
   };
+
+  readonly delegate = async (order: Order): Promise<Result> => {
+    this.#crew ??= import('./crew.ts').then(({ crewOf }) => crewOf(this));
+    return (await this.#crew).delegate(order);
+  };
+
+  readonly invoke = (id: string, tool: string, input: JsonObject): Promise<CallResult> =>
+    invoke(id, tool, input, this);
+
+  readonly handOver = (director: string, brief: Json): Promise<void> =>
+    this.append({ type: 'turn.handed', director, brief });
 
   readonly note = (topic: string, text: string, label?: string): Promise<void> =>
     this.append({ type: 'note.added', topic, text: fromWaymark(text), label });

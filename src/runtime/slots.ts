@@ -1,8 +1,9 @@
 import type { Grant } from '../core/boundaries.ts';
 import type { Evidence, Finding } from '../core/contract.ts';
 import type { Entry, Labelled, Remembered } from '../core/events.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { Message, Prompt } from '../core/messages.ts';
+import type { Result } from '../core/result.ts';
 import { Slot } from '../kernel/kernel.ts';
 import type { RunContext } from './context.ts';
 import type { Permission, Tool, Touch } from './tool.ts';
@@ -109,6 +110,23 @@ export interface Compactor {
   recover(contexts: Iterable<readonly Message[]>): Promise<void>;
 }
 
+/** How a director's work ended. */
+export interface Report {
+  readonly answer: string;
+  /** Why it can't go on. */
+  readonly stop?: string;
+  /** The child whose verdict is the run's. */
+  readonly restsOn?: Result;
+}
+
+/** Takes a run's steps in the model's place, from `run.handOver` until it reports. */
+export interface Director {
+  readonly name: string;
+  /** Without a report it is called again. It keeps its place with `run.record`, never in memory. */
+  step(brief: Json, run: RunContext): Promise<Report | undefined>;
+}
+
+export const DIRECTORS = new Slot<Director>('directors');
 export const TOOLS = new Slot<Tool>('tools');
 export const GUARDS = new Slot<Guard>('guards');
 export const EVIDENCE = new Slot<EvidenceKind>('evidence');

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
+import { lineageOf } from '../../core/children.ts';
 import { InputError, StoreError } from '../../core/errors.ts';
 import { type Entry, type Event, JOURNAL_FORMAT } from '../../core/events.ts';
 import type { Journal, RunSummary, Store } from '../../core/ports.ts';
@@ -48,7 +49,7 @@ class SqliteStore implements Store {
 
   async list(query: Parameters<Store['list']>[0]): Promise<RunSummary[]> {
     const { workspace, prefix, limit } = query;
-    const conditions = ['true'];
+    const conditions = [prefix?.includes('-') ? 'true' : "instr(run, '-') = 0"];
     const values: SQLInputValue[] = [];
     if (workspace !== undefined) {
       conditions.push('workspace = ?');
@@ -110,6 +111,17 @@ class SqliteStore implements Store {
     const update = (assignments: string, ...values: SQLInputValue[]): void =>
       this.#run(`UPDATE runs SET ${assignments} WHERE run = ?`, ...values, run);
 
+    // What a child spends counts for each run above it too.
+    const spend = (steps: number, cost: number | null): void => {
+      for (const one of lineageOf(run))
+        this.#run(
+          'UPDATE runs SET steps = steps + ?, cost = cost + ? WHERE run = ?',
+          steps,
+          cost,
+          one,
+        );
+    };
+
     switch (event.type) {
       case 'run.opened': {
         const values = [
@@ -127,9 +139,9 @@ class SqliteStore implements Store {
       case 'run.resumed':
         return update("status = 'running', model = ?", event.setup.model);
       case 'model.replied':
-        return update('steps = steps + 1, cost = cost + ?', event.reply.usage.cost);
+        return spend(1, event.reply.usage.cost);
       case 'model.consulted':
-        return update('cost = cost + ?', event.usage.cost);
+        return spend(0, event.usage.cost);
       case 'wait.opened':
         return update("status = 'waiting'");
       case 'run.closed':

@@ -65,6 +65,9 @@ export class Console implements Caller {
       case 'reasoning':
         this.#status.detail = progress.type === 'text' ? 'writing' : 'thinking';
         return;
+      case 'child':
+        this.#status.detail = `${progress.label}: ${progress.text}`;
+        return;
       case 'retry':
         return this.#note(
           `${progress.reason.replace(/ Try again later.*/, '')} Trying again in ${formatDuration(progress.delay)}.`,

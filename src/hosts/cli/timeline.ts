@@ -33,6 +33,8 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       const mark = activity.held ? paint('green', '✓') : paint('red', '✗');
       return `${mark} ${oneLine(activity.subject)} ${paint('dim', `(${when})`)}`;
     }
+    case 'child':
+      return `⇢ ${oneLine(activity.label)}: ${activity.status ?? 'working'} ${paint('dim', `(${activity.run})`)}`;
     case 'wait':
       return `? ${oneLine(activity.text)}`;
     case 'answer': {

@@ -1,0 +1,76 @@
+/** Runs that work for another. Each has its own journal, and spends its parent's budget. */
+
+import type { EventOf, Status } from './events.ts';
+import { NO_USAGE, type Usage } from './messages.ts';
+
+export interface Role {
+  readonly name: string;
+  readonly prompt?: string;
+  /** The only tools that it has. Absent: all. */
+  readonly tools?: readonly string[];
+}
+
+/** What a run is, for all of its life. No flag and no resume changes it. */
+export interface Charter {
+  readonly parent?: string;
+  /** How many runs stand above it. */
+  readonly depth?: number;
+  readonly role?: Role;
+  readonly readOnly?: boolean;
+  /** Added to the environment of its commands and checks. */
+  readonly variables?: Readonly<Record<string, string>>;
+}
+
+/** A child, as its parent knows it. */
+export interface Child {
+  readonly run: string;
+  readonly label: string;
+  readonly steps: number;
+  readonly usage: Usage;
+  /** Absent while it has work left. */
+  readonly status?: Status;
+}
+
+/** By the key that each was ordered under. */
+export type Children = ReadonlyMap<string, Child>;
+
+export function childId(parent: string, children: Children): string {
+  return `${parent}-${children.size + 1}`;
+}
+
+/** The run and all those above it. */
+export function lineageOf(run: string): string[] {
+  return run.split('-').map((_part, index, parts) => parts.slice(0, index + 1).join('-'));
+}
+
+export function startChild(children: Children, event: EventOf<'child.started'>): Children {
+  const { key, run, label } = event;
+  const { steps = 0, usage = NO_USAGE } = children.get(key) ?? {};
+  return new Map(children).set(key, { run, label, steps, usage });
+}
+
+export function updateChild(children: Children, key: string, change: Partial<Child>): Children {
+  const child = children.get(key);
+  return child ? new Map(children).set(key, { ...child, ...change }) : children;
+}
+
+/** A parent that is resumed lets go on what was cut short, and with new limits what had run out. */
+export function reopenChildren(children: Children, regrant: boolean): Children {
+  const goesOn = ({ status }: Child): boolean =>
+    status === 'failed' || status === 'cancelled' || (status === 'stopped' && regrant);
+  return new Map(
+    children
+      .entries()
+      .map(([key, child]) => [key, goesOn(child) ? { ...child, status: undefined } : child]),
+  );
+}
+
+/** Children report totals, so a report that a crash swallowed is made up for by the next. */
+export function usageSince(before: Usage, now: Usage): Usage {
+  return {
+    input: now.input - before.input,
+    cached: now.cached - before.cached,
+    output: now.output - before.output,
+    cost: now.cost === null ? null : now.cost - (before.cost ?? 0),
+  };
+}

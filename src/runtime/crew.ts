@@ -1,0 +1,157 @@
+/** A run's side of its children: whose turn it is, what they spend, and whom they ask. */
+
+import { type Child, childId } from '../core/children.ts';
+import type { Answer } from '../core/events.ts';
+import { limitReached } from '../core/limits.ts';
+import { type Result, resultOf, stepsOf } from '../core/result.ts';
+import type { State } from '../core/state.ts';
+import type { Log } from './log.ts';
+import type { Order } from './order.ts';
+import type { Run } from './run.ts';
+import { BEFORE_WRITE } from './slots.ts';
+import { Turns } from './turns.ts';
+
+/** One stretch of a child's work, from where it stands to its next rest. */
+export interface Errand {
+  readonly run: string;
+  readonly order: Order;
+  /** To what it waits for. */
+  readonly answer?: Answer;
+  readonly onState: (state: State) => void;
+  /** Why it may send no further request, if so. */
+  readonly permit: () => Promise<string | undefined>;
+}
+
+/** Opens and drives child runs. */
+export interface Nursery {
+  read(run: string): Promise<Log>;
+  advance(errand: Errand, parent: Run): Promise<Result>;
+}
+
+export async function crewOf(run: Run): Promise<Crew> {
+  if (!run.ports.nursery) throw new Error('No child run may be started here.');
+  return new Crew(run, await run.ports.nursery());
+}
+
+export class Crew {
+  readonly #run: Run;
+  readonly #nursery: Nursery;
+  readonly #turns = new Turns();
+  /** The children whose request is under way, so that together they can't pass a limit. */
+  readonly #asking = new Set<string>();
+  #enrolling: Promise<unknown> = Promise.resolve();
+
+  constructor(run: Run, nursery: Nursery) {
+    this.#run = run;
+    this.#nursery = nursery;
+  }
+
+  async delegate(order: Order): Promise<Result> {
+    const isReader = order.readOnly || this.#run.charter.readOnly;
+    const runsChecks = order.evidence?.some(({ kind }) => kind === 'run') ?? false;
+    const writes = !isReader && !order.place;
+    const work = (): Promise<Result> => this.#seeThrough(order, writes);
+    return writes || runsChecks ? this.#turns.write(work) : this.#turns.read(work);
+  }
+
+  async #seeThrough(order: Order, writes: boolean): Promise<Result> {
+    for (;;) {
+      this.#run.signal.throwIfAborted();
+      const child = this.#run.state.children.get(order.key);
+      const log = child && (await this.#nursery.read(child.run));
+      const hasBegun = child && log && log.length > 0;
+      if (hasBegun && hasEnded(child, log.state)) return this.#rest(order, child.run, log.state);
+
+      const answer = hasBegun ? this.#answerFor(child, log) : undefined;
+      await this.#send(order, writes, answer);
+    }
+  }
+
+  /** A child's question becomes the parent's, and so reaches the user. */
+  #answerFor({ run, label }: Child, { state, length }: Log): Answer | undefined {
+    if (!state.wait || state.outcome) return undefined;
+    const { id: _id, text, ...wait } = state.wait.wait;
+    return this.#run.ask({ ...wait, key: `child ${run} ${length}`, text: `${label}: ${text}` });
+  }
+
+  async #send(order: Order, writes: boolean, answer?: Answer): Promise<void> {
+    const parent = this.#run;
+    if (writes) {
+      await parent.tracker.beforeCall();
+      const call = { touches: [], approved: false };
+      for (const hook of parent.slots.get(BEFORE_WRITE)) await hook(parent, call);
+    }
+    const run = await this.#enrol(order, writes);
+    let reported: Promise<void> = Promise.resolve();
+    const errand: Errand = {
+      run,
+      order,
+      answer,
+      onState: (state) => {
+        reported = reported.then(() => this.#report(order, state));
+        // A failed append fails every later one too, so it is not lost.
+        reported.catch(() => undefined);
+      },
+      permit: () => reported.then(() => this.#permit(order.key)),
+    };
+    try {
+      const { status } = await this.#nursery.advance(errand, parent);
+      await reported;
+      if (writes) await parent.tracker.catchUp();
+      if (status !== 'waiting') await this.#rested(order, status);
+    } finally {
+      this.#asking.delete(order.key);
+    }
+  }
+
+  /** One at a time, since a child's id follows from how many there are. */
+  #enrol({ key, label }: Order, writes: boolean): Promise<string> {
+    const parent = this.#run;
+    const enrolled = this.#enrolling.then(async () => {
+      const { children } = parent.state;
+      const run = children.get(key)?.run ?? childId(parent.id, children);
+      await parent.append({ type: 'child.started', key, run, label, writes });
+      return run;
+    });
+    this.#enrolling = enrolled;
+    return enrolled;
+  }
+
+  async #report({ key }: Order, state: State): Promise<void> {
+    const known = this.#run.state.children.get(key);
+    const { usage } = state;
+    const steps = stepsOf(state);
+    const isKnown = known?.steps === steps && known.usage.input === usage.input;
+    if (isKnown) return;
+    await this.#run.append({ type: 'child.spent', key, steps, usage });
+    this.#asking.delete(key);
+  }
+
+  async #permit(key: string): Promise<string | undefined> {
+    const { state, ports } = this.#run;
+    this.#asking.delete(key);
+    const spent = { ...state.spent, steps: state.spent.steps + this.#asking.size };
+    const reason = limitReached({ ...state, spent });
+    if (reason !== undefined) return reason;
+    this.#asking.add(key);
+    return ports.permit?.();
+  }
+
+  /** Also makes up for what a crash kept the parent from recording. */
+  async #rest(order: Order, run: string, state: State): Promise<Result> {
+    const result = resultOf(run, state);
+    await this.#report(order, state);
+    if (this.#run.state.children.get(order.key)?.status === undefined)
+      await this.#rested(order, result.status);
+    return result;
+  }
+
+  async #rested({ key }: Order, status: Result['status']): Promise<void> {
+    const child = this.#run.state.children.get(key);
+    if (child) await this.#run.append({ type: 'child.rested', key, ...child, status });
+  }
+}
+
+function hasEnded({ status }: Child, { outcome }: State): boolean {
+  return status !== undefined || outcome?.status === 'verified' || outcome?.status === 'answered';
+}
