@@ -22,6 +22,23 @@ const SIGNATURES = {
 
 /** Gives `undefined` for a file that is no image. `head` is its first bytes. */
 export function loadImage({ path, name, size }: File, head: Buffer): Image | undefined {
+  const mediaType = mediaTypeOf(head, size, name);
+  if (!mediaType) return undefined;
+  const file = openToRead(path);
+  try {
+    return { mediaType, data: readFileSync(file, 'base64') };
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** The same, for bytes that are in memory. */
+export function imageIn(bytes: Buffer, name: string): Image | undefined {
+  const mediaType = mediaTypeOf(bytes, bytes.length, name);
+  return mediaType ? { mediaType, data: bytes.toString('base64') } : undefined;
+}
+
+function mediaTypeOf(head: Buffer, size: number, name: string): string | undefined {
   const start = head.toString('latin1', 0, 32);
   const [mediaType] = Object.entries(SIGNATURES).find(([, magic]) => magic.test(start)) ?? [];
   if (!mediaType) return undefined;
@@ -32,12 +49,7 @@ export function loadImage({ path, name, size }: File, head: Buffer): Image | und
       where: name,
     });
   }
-  const file = openToRead(path);
-  try {
-    return { mediaType, data: readFileSync(file, 'base64') };
-  } finally {
-    closeSync(file);
-  }
+  return mediaType;
 }
 
 /** A screenshot of a whole page is small in bytes, yet very tall. */

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { ripgrep } from '../../src/plugins/search/ripgrep.ts';
+import { ripgrep } from '../../src/machinery/ripgrep.ts';
 import { failure, specs, toolsIn } from '../files/tools.ts';
 import { scratch } from '../support/scratch.ts';
 

@@ -26,12 +26,11 @@ const LONGEST_EXCERPT = 900;
 
 /** The model's answer, with the verdict under it. */
 export function describeEnding(ending: Ending, paint: Paint, how?: 'brief'): string {
-  const { run, status, reason, answer, steps, usage } = ending;
-  const word = status === 'answered' ? 'answered (unverified)' : status;
+  const { run, answer, steps, usage } = ending;
   const lines = [
     ...(answer === '' ? [] : [harmless(answer), '']),
-    `${paint(COLOURS[status], word)}: ${harmless(reason)}`,
-    ...(how === 'brief' ? [] : details(ending, paint)),
+    describeStatus(ending, paint),
+    ...(how === 'brief' ? [] : describeDetails(ending, paint)),
     paint('dim', `  run ${run} · ${count(steps, 'step')} · ${describeUsage(usage)}`),
     ...describeProposals(ending),
     ...nextSteps(ending),
@@ -39,7 +38,18 @@ export function describeEnding(ending: Ending, paint: Paint, how?: 'brief'): str
   return lines.join('\n');
 }
 
-function details({ evidence, files, status, caveats }: Ending, paint: Paint): string[] {
+export function describeStatus(
+  { status, reason }: Pick<Ending, 'status' | 'reason'>,
+  paint: Paint,
+): string {
+  const word = status === 'answered' ? 'answered (unverified)' : status;
+  return `${paint(COLOURS[status], word)}: ${harmless(reason)}`;
+}
+
+export function describeDetails(
+  { evidence, files, status, caveats }: Ending,
+  paint: Paint,
+): string[] {
   // An old failure's output would only bury the question.
   const shown =
     status === 'waiting' ? evidence.map((one) => ({ ...one, output: undefined })) : evidence;

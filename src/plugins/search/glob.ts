@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { type RunContext, ToolError } from '../../api.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
+import { checkSearchable, PARTIAL_NOTE, ripgrep, statsOf } from '../../machinery/ripgrep.ts';
 import { globFilter } from './filter.ts';
 import { fitting, quoted } from './listing.ts';
-import { checkSearchable, PARTIAL_NOTE, ripgrep, statsOf } from './ripgrep.ts';
 import { type GlobInput, scopeOf } from './scope.ts';
 
 const SHOWN_FILES = 200;

@@ -5,9 +5,9 @@ import { basename, dirname, join } from 'node:path';
 import { type RunContext, ToolError } from '../../api.ts';
 import { decodeText, detectFormat, type Encoding, openToRead } from '../../machinery/encoding.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
+import { checkSearchable, PARTIAL_NOTE, ripgrep } from '../../machinery/ripgrep.ts';
 import { globFilter } from './filter.ts';
 import { fitting, quoted } from './listing.ts';
-import { checkSearchable, PARTIAL_NOTE, ripgrep } from './ripgrep.ts';
 
 export interface GrepInput {
   readonly pattern: string;

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync, type Stats, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { codeOf, ToolError } from '../../api.ts';
-import { kindOf } from '../../machinery/encoding.ts';
+import { codeOf, ToolError } from '../core/errors.ts';
+import { kindOf } from './encoding.ts';
 
 const TIME_LIMIT_SECONDS = 30;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
