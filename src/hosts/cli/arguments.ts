@@ -21,10 +21,11 @@ export async function parseArguments(
 
   const words: string[] = [];
   const values = new Map<string, string[]>();
-  const seeHelp = `See: waymark ${name} --help`;
+  const seeHelp = name ? `See: waymark ${name} --help` : 'See: waymark --help';
+  const takesTask = name === 'run' || name === '';
   for (const [position, token] of tokens.entries()) {
     if (token.kind === 'positional') {
-      if (name === 'run' && words.length > 0 && tokens[position - 1]?.kind === 'option')
+      if (takesTask && words.length > 0 && tokens[position - 1]?.kind === 'option')
         throw strayWord(token.value);
       words.push(token.value);
     }

@@ -7,6 +7,10 @@ export function overview(): string {
   return [
     'Waymark runs a task with a model, and says "verified" only when it has seen the evidence hold.',
     '',
+    table([
+      ['waymark [TASK]', 'Open the terminal. It takes the flags of "run".'],
+      ['waymark --resume RUN', 'Open it on an earlier run.'],
+    ]),
     '  waymark run "Fix the login test" --check "npm test"',
     '',
     'Commands:',

@@ -1,0 +1,64 @@
+/** Puts an approval or a question to the person. */
+
+import type { Remembered } from '../../core/events.ts';
+import type { Reply } from '../../operations/reply.ts';
+import type { Request } from '../../operations/session/types.ts';
+import { harmless } from '../cli/output.ts';
+import { diffLines } from './blocks.ts';
+import type { Outcome, Question } from './dialog.ts';
+import { markdown } from './markdown.ts';
+import type { Block } from './screen.ts';
+import { bold, hang, yellow } from './style.ts';
+
+type Ask = (question: Question) => Promise<Outcome>;
+
+/** It is printed whole above the dialog, where a long one can be scrolled through. */
+export function requestBlock({ kind, text, change }: Request): Block {
+  if (kind === 'question') return markdown(text);
+  const [first = '', ...rest] = harmless(text).split('\n');
+  const isDiffWhole = change && !/…$|^… \d+ more lines$/m.test(change.diff);
+  // The indented lines are the call's arguments, which a whole diff says better.
+  const lines = isDiffWhole ? rest.filter((line) => !line.startsWith('  ')) : rest;
+  const title = change ? `${first} ${harmless(change.path)}` : first;
+  return (width) => [
+    ...hang(yellow('? '), bold(title), width),
+    ...(change ? diffLines(change.diff, width) : []),
+    ...lines.flatMap((line) => hang('  ', line, width)),
+  ];
+}
+
+export function decide(request: Request, ask: Ask): Promise<Reply | undefined> {
+  return request.kind === 'question' ? answer(request, ask) : approve(request, ask);
+}
+
+async function answer({ options }: Request, ask: Ask): Promise<Reply | undefined> {
+  const outcome = await ask({
+    title: 'Your answer',
+    choices: options.map((label) => ({ label })),
+    writeIn: options.length > 0 ? 'or type your own' : 'type it here',
+    isSudden: true,
+  });
+  const text = typeof outcome === 'number' ? options[outcome] : outcome;
+  return text ? { answer: text } : undefined;
+}
+
+async function approve({ always }: Request, ask: Ask): Promise<Reply | undefined> {
+  const forGood = always && {
+    label: `Always, in this workspace: ${rulesOf(always)}`,
+    words: ['a', 'always'],
+    reply: { approve: true, always: true },
+  };
+  const choices = [
+    { label: 'Yes, once', words: ['y', 'yes', 'ok', '是', '好'], reply: { approve: true } },
+    ...(forGood ? [forGood] : []),
+    { label: 'No', words: ['n'], reply: { deny: true } },
+  ];
+  const writeIn = 'or type why not, and what to do instead';
+  const outcome = await ask({ title: 'Allow this?', choices, writeIn, isSudden: true });
+  if (typeof outcome === 'string') return { deny: true, message: outcome };
+  return outcome === undefined ? undefined : choices[outcome]?.reply;
+}
+
+function rulesOf({ allow = [], network = [], services = [] }: Remembered): string {
+  return [...allow, ...[...network, ...services].map((address) => `reach ${address}`)].join(', ');
+}
