@@ -40,6 +40,7 @@ export {
   findModel,
   installLocal,
   type ModelChoice,
+  openModel,
   type Surroundings,
 } from './adapters/model/index.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';

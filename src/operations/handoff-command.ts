@@ -4,6 +4,7 @@ import { relative } from 'node:path';
 import { stringify } from 'yaml';
 import { type Contract, DEFAULT_LIMITS, type Evidence, type Limits } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
+import { flags, quoted } from './command-line.ts';
 
 export const TASK_TITLE = '# The contract of a handoff';
 
@@ -57,14 +58,4 @@ export function commandFor({ contract, place, setup }: State, file: string): str
     ...flags('context-window', [setup.contextWindow?.toString()]),
     ...(isMentionable ? [] : [`< ${quoted(path)}`]),
   ].join(' ');
-}
-
-function flags(name: string, values: readonly (string | undefined)[]): string[] {
-  return values.flatMap((value) => (value === undefined ? [] : `--${name} ${quoted(value)}`));
-}
-
-/** For a POSIX shell, or on Windows for PowerShell. */
-function quoted(word: string): string {
-  if (/^[\w./:-]+$/.test(word)) return word;
-  return `'${word.replaceAll("'", process.platform === 'win32' ? "''" : "'\\''")}'`;
 }

@@ -71,6 +71,20 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: async () => (await import('./commands/resume.ts')).resume,
   },
+  locate: {
+    usage: 'locate TASK',
+    summary: 'Say which way of working fits a task, what to leave out, and the command to run.',
+    words: [1, Number.POSITIVE_INFINITY],
+    flags: {
+      record: { value: 'FILE', help: 'Write the choice there, as a decision record' },
+      rules: { help: 'Ask no model, even where one is set' },
+      model: { value: 'PROVIDER/ID', help: 'The model to ask, once' },
+      'base-url': { value: 'URL', help: "The provider's address, with its version" },
+      trust: { help: "Use all of this project's config, its model included" },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/locate.ts')).locate,
+  },
   runs: {
     usage: 'runs',
     summary: "List this workspace's runs, newest first.",

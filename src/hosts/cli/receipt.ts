@@ -3,6 +3,7 @@
 import type { Judge } from '../../core/contract.ts';
 import { count } from '../../core/limits.ts';
 import type { EvidenceResult } from '../../core/result.ts';
+import { fenced, ticksFor } from '../../machinery/markdown.ts';
 import type { RunReport } from '../../operations/show.ts';
 import { harmless, type Paint } from './output.ts';
 import { describeUsage, history, nameOf } from './verdict.ts';
@@ -109,12 +110,5 @@ function codeSpan(text: string): string {
 }
 
 function codeBlock(text: string): string {
-  const fence = ticksFor(text, 3);
-  return `${fence}text\n${harmless(text)}\n${fence}`;
-}
-
-/** More backticks than the text has in a row, so that it can't close its own code. */
-function ticksFor(text: string, fewest: number): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  return '`'.repeat(Math.max(fewest, longest + 1));
+  return fenced(harmless(text));
 }

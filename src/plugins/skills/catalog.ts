@@ -5,7 +5,7 @@ import { HeaderCache } from './header-cache.ts';
 import { type Found, type Problem, scan } from './scan.ts';
 import type { Header, Shelf, Skill } from './skill.ts';
 
-type Listed = Pick<Skill, 'name' | 'description' | 'path'>;
+type Listed = Pick<Skill, 'name' | 'description' | 'path' | 'onlyFor'>;
 
 export interface Listing {
   readonly skills: readonly Listed[];
@@ -81,7 +81,7 @@ export class Catalog {
     const listed = (wanted: Skill['kind']): Listed[] =>
       shown
         .filter(({ kind }) => kind === wanted)
-        .map(({ name, description, path }) => ({ name, description, path }));
+        .map(({ name, description, path, onlyFor }) => ({ name, description, path, onlyFor }));
     return {
       skills: listed('skill'),
       commands: listed('command'),
