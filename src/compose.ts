@@ -43,6 +43,7 @@ export {
   openModel,
   type Surroundings,
 } from './adapters/model/index.ts';
+export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
 

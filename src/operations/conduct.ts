@@ -15,11 +15,13 @@ export async function conduct(
   config: Config,
   caller: Caller,
 ): Promise<Result> {
+  const onFailure = async (error: unknown): Promise<string | undefined> =>
+    (await import('./crash.ts')).reportFailure(error, run, caller);
   let result: Result;
   try {
     await run.append(...events);
     caller.onStarted?.(run.id);
-    result = await drive(run, caller.signal, caller.shouldPause);
+    result = await drive(run, caller.signal, caller.shouldPause, onFailure);
   } finally {
     await run.ports.journal.release();
   }

@@ -25,7 +25,8 @@ export async function configFor(
   caller: Caller,
 ): Promise<Settings> {
   const home = waymarkHome(caller.env);
-  const { allow, network, services } = readRecord(home, place.workspace).remembered ?? {};
+  const record = readRecord(home, place.workspace);
+  const { allow, network, services } = record.remembered ?? {};
   const remembered = { permissions: { allow }, boundaries: { network, services } } as Config;
   const user = mergeConfigs(await readUserConfig(home, place.cwd), remembered);
   const project = await readProjectConfig(place);
@@ -37,7 +38,7 @@ export async function configFor(
   const trust = trustIn(home, place.workspace);
   if (trust.is === 'given') return { config: whole, allChecks: whole.checks };
 
-  const { config, leftOut } = restrictionsOf(project, user, place);
+  const { config, leftOut } = restrictionsOf(project, user, place, record.checks);
   if (leftOut.length > 0) {
     const why =
       trust.is === 'ended'

@@ -12,6 +12,9 @@ import { Waiting } from './waiting.ts';
 /** Milliseconds: the most that a timer can wait. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
+/** Hears of an error that fails the run, and may add a sentence to the reason. */
+type OnFailure = (error: unknown) => Promise<string | undefined>;
+
 /**
  * Takes steps until the run rests. Starting and resuming are the same to it. A pause leaves the run
  * open between two steps, so that whoever asked for it can resume it with news.
@@ -20,6 +23,7 @@ export async function drive(
   run: Run,
   cancel?: AbortSignal,
   shouldPause?: () => boolean,
+  onFailure?: OnFailure,
 ): Promise<Result> {
   const timeLeft = run.contract.stop.time - run.state.spent.time;
   const deadline = new AbortController();
@@ -39,7 +43,7 @@ export async function drive(
     }
     return resultOf(run.id, run.state);
   } catch (error) {
-    return await halt(run, haltingEvent(error, run, cancel));
+    return await halt(run, await haltingEvent(error, run, cancel, onFailure));
   } finally {
     clearTimeout(timer);
   }
@@ -80,13 +84,20 @@ async function stop(reason: string, run: Run): Promise<void> {
   await run.append({ type: 'run.closed', status: 'stopped', reason });
 }
 
-function haltingEvent(error: unknown, run: Run, cancel: AbortSignal | undefined): Event {
+async function haltingEvent(
+  error: unknown,
+  run: Run,
+  cancel?: AbortSignal,
+  onFailure?: OnFailure,
+): Promise<Event> {
   if (error instanceof Waiting) return error.eventFor(run.id);
   if (cancel?.aborted) return { type: 'run.closed', status: 'cancelled', reason: 'Interrupted.' };
   if (run.signal.aborted) {
     return { type: 'run.closed', status: 'stopped', reason: outOfTime(run.contract.stop.time) };
   }
-  return { type: 'run.closed', status: 'failed', reason: messageOf(error) };
+  const more = await onFailure?.(error).catch(() => undefined);
+  const reason = more ? `${messageOf(error)}\n${more}` : messageOf(error);
+  return { type: 'run.closed', status: 'failed', reason };
 }
 
 /** Leaves nothing running, and records the files as the run leaves them. */

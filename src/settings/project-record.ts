@@ -15,6 +15,8 @@ export interface ProjectRecord {
   readonly workspace: string;
   /** The files that need trust, as they were when it was given: path to content, in base64. */
   readonly trusted?: Readonly<Record<string, string>>;
+  /** The keys of the checks that `waymark init` wrote, which need no trust. */
+  readonly checks?: readonly string[];
   /** What was approved with `--always`. */
   readonly remembered?: Remembered;
 }

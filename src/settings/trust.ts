@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFAULT_LIMITS, type Limits } from '../core/contract.ts';
+import { DEFAULT_LIMITS, keyOf, type Limits } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import { isInside, resolvePath } from '../machinery/paths.ts';
@@ -34,7 +34,11 @@ export function giveTrust(home: string, workspace: string): string[] {
 }
 
 export function revokeTrust(home: string, workspace: string): void {
-  updateRecord(home, workspace, () => ({ trusted: undefined, remembered: undefined }));
+  updateRecord(home, workspace, () => ({
+    trusted: undefined,
+    remembered: undefined,
+    checks: undefined,
+  }));
 }
 
 /** Whole contents and not hashes: they are small, and no hash has to load at each start. */
@@ -65,6 +69,7 @@ export function restrictionsOf(
   project: Config,
   user: Config,
   place: { workspace: string; cwd: string },
+  ownChecks: readonly string[] = [],
 ): { config: Config; leftOut: string[] } {
   const { version, model, contextWindow, toolCalls, skills, boundaries, permissions, autonomy } =
     project;
@@ -80,6 +85,7 @@ export function restrictionsOf(
     contextWindow,
     toolCalls,
     skills,
+    checks: project.checks?.filter((check) => ownChecks.includes(keyOf(check))),
     autonomy: isStricter ? autonomy : undefined,
     sandbox: project.sandbox === true ? true : undefined,
     stop: lowerLimits(project.stop, { ...DEFAULT_LIMITS, ...user.stop }),

@@ -6,13 +6,21 @@ import type { Model } from '../../core/ports.ts';
 import type { ModelChoice, Surroundings } from './choice.ts';
 import { openModel } from './index.ts';
 import { isSelfHosted } from './providers.ts';
+import { describeLlamaCpp } from './servers/llama-cpp.ts';
+import { describeOllama } from './servers/ollama.ts';
 import { objectsIn, probe } from './servers/probe.ts';
-import { primaryTarget } from './target.ts';
+import { fallbackTarget, primaryTarget, type Target } from './target.ts';
 
 export { isKey, keysPath, storeKey } from './keys.ts';
 export { DEFAULT_LOCAL_ID, PROVIDERS } from './providers.ts';
 export { findServers } from './servers/index.ts';
 export { primaryTarget } from './target.ts';
+
+export interface Room {
+  /** In tokens. */
+  readonly window: number;
+  readonly setBy: 'ollama' | 'llama.cpp' | 'settings';
+}
 
 const SECONDS = 20;
 /** The user's own hardware may have to load the model first. */
@@ -41,15 +49,33 @@ export async function tryModel(
   choice: ModelChoice,
   surroundings: Surroundings,
   signal?: AbortSignal,
-): Promise<number> {
-  const { provider } = primaryTarget(choice, surroundings);
+): Promise<Room> {
+  const target = primaryTarget(choice, surroundings);
+  // The fallback is checked as a run checks it, but must not answer in the model's place.
+  fallbackTarget(choice, target, surroundings);
   const { model, window } = await openModel({ ...choice, fallback: undefined }, surroundings);
   try {
-    await greet(model, isSelfHosted(provider) ? SELF_HOSTED_SECONDS : SECONDS, signal);
-    return window;
+    await greet(model, isSelfHosted(target.provider) ? SELF_HOSTED_SECONDS : SECONDS, signal);
+    return await roomOf(target, window, surroundings);
   } finally {
     await model.close?.();
   }
+}
+
+/** A server's own window counts, whatever settings claim, and also where it is called `compatible`. */
+async function roomOf(target: Target, window: number, { env }: Surroundings): Promise<Room> {
+  const { provider } = target;
+  const servers = [
+    ['ollama', describeOllama],
+    ['llama.cpp', describeLlamaCpp],
+  ] as const;
+  for (const [setBy, describe] of servers) {
+    if (provider !== setBy && provider !== 'compatible') continue;
+    // These routes lie outside the address that a compatible server's key was given for.
+    const served = await describe(provider === setBy ? target : { ...target, key: undefined }, env);
+    if (served.window && served.window <= window) return { window: served.window, setBy };
+  }
+  return { window, setBy: 'settings' };
 }
 
 /** The first word is proof enough, and the first failure is not tried again: someone is waiting. */

@@ -41,6 +41,10 @@ const TASK_FLAGS: Flags = {
   json: { help: 'Print JSON Lines, and nothing else, on stdout' },
 };
 
+function taskFlags(...names: string[]): Flags {
+  return Object.fromEntries(Object.entries(TASK_FLAGS).filter(([name]) => names.includes(name)));
+}
+
 export const COMMANDS: Readonly<Record<string, Command>> = {
   run: {
     usage: 'run [TASK]',
@@ -160,6 +164,24 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     words: [0, 0],
     flags: { revoke: { help: 'End the trust, and forget remembered approvals' }, ...JSON_FLAG },
     load: async () => (await import('./commands/trust.ts')).trust,
+  },
+  init: {
+    usage: 'init',
+    summary: "Write a short AGENTS.md and config from this project's commands.",
+    words: [0, 0],
+    flags: JSON_FLAG,
+    load: async () => (await import('./commands/init.ts')).init,
+  },
+  doctor: {
+    usage: 'doctor',
+    summary: 'Try the config, model, key, window, sandbox and store, and name each fix.',
+    words: [0, 0],
+    flags: {
+      ...taskFlags('model', 'base-url', 'context-window', 'tool-calls', 'no-sandbox', 'trust'),
+      'max-time': { value: 'TIME', help: 'Wait no longer than this (2m)' },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/doctor.ts')).doctor,
   },
   setup: {
     usage: 'setup',

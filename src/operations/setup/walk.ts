@@ -89,8 +89,8 @@ async function prove(draft: Draft, walk: Walk): Promise<Draft | undefined> {
   const { interview, trial, signal } = walk;
   interview.tell(`Trying ${draft.model}…`);
   try {
-    const window = await trial.tryModel(draft, surroundingsFor(draft, walk), signal);
-    const warning = smallWindow(draft.model, window);
+    const room = await trial.tryModel(draft, surroundingsFor(draft, walk), signal);
+    const warning = smallWindow(room);
     if (warning) interview.tell(`${warning.text} ${warning.fix}`);
     return draft;
   } catch (error) {
