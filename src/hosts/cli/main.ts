@@ -6,11 +6,21 @@ import { print, printError } from './output.ts';
 
 /** Runs a command line, and gives its exit code. */
 export async function main(argv: readonly string[]): Promise<number> {
+  const crash = (error: unknown): Promise<never> =>
+    import('./crash.ts').then(
+      (loaded) => loaded.crash(error, argv),
+      () => {
+        printError(messageOf(error));
+        process.exit(1);
+      },
+    );
+  // An unhandled rejection arrives here too.
+  process.on('uncaughtException', (error) => void crash(error));
   try {
     return await dispatch(argv);
   } catch (error) {
-    const isExpected = error instanceof InputError || error instanceof StoreError;
-    printError(isExpected ? error.message : ((error as Error).stack ?? messageOf(error)));
+    if (!(error instanceof InputError || error instanceof StoreError)) return crash(error);
+    printError(error.message);
     return error instanceof InputError ? 2 : 1;
   }
 }
