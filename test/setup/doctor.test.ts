@@ -1,5 +1,5 @@
 import { chmodSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lacksProgram } from '../support/needs.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -53,7 +53,7 @@ test('a silent server does not hang it', async () => {
   expect([code, model.status]).toEqual([1, 'broken']);
 });
 
-test.runIf(process.platform === 'linux')('each fault is reported beside the others', async () => {
+test.skipIf(lacksProgram('bwrap'))('each fault is reported beside the others', async () => {
   const w = await newcomer({
     files: { '.agents/waymark.yaml': 'modle: x' },
     home: { 'journal.db': 'not a database, but long enough to be read as one' },
@@ -64,10 +64,13 @@ test.runIf(process.platform === 'linux')('each fault is reported beside the othe
     'keys.json': JSON.stringify({ version: 1, keys: { [w.server.url]: KEY } }),
   });
   chmodSync(join(w.state, 'keys.json'), 0o644);
-  const found = await doctor(w, [], { PATH: dirname(process.execPath) });
+  writeFiles(w.base, { bwrap: '#!/bin/sh\necho No permissions >&2; exit 1' });
+  chmodSync(join(w.base, 'bwrap'), 0o755);
+  const found = await doctor(w, [], { PATH: `${w.base}:${w.env.PATH}` });
   expect(found.model.status).toBe('ok');
   expect(found.config.text).toContain('waymark.yaml:1: unknown key "modle"');
   expect(found.key.fix).toContain('chmod 600');
   expect(found.store.text).toContain('is damaged');
-  expect(found.sandbox.text).toContain('apt install bubblewrap');
+  expect(found.sandbox.status).toBe('broken');
+  expect(found.sandbox.text).toMatch(/No permissions.*user namespaces/);
 });
