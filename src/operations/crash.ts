@@ -12,6 +12,7 @@ import { writePrivately } from '../machinery/private-file.ts';
 import type { Run } from '../runtime/run.ts';
 import { placeOf, waymarkHome } from '../settings/places.ts';
 import { type Caller, surroundingsOf } from './caller.ts';
+import { quoted } from './command-line.ts';
 
 const REPORT_FORMAT = 1;
 const MOST_REPORTS = 20;
@@ -48,8 +49,9 @@ export function crashReports(home: string): string[] {
 
 /** A run can't read Waymark's home, so the user's shell hands it the report. */
 export function diagnoseCommand(report: string): string {
-  if (process.platform === 'win32') return `type "${report}" | waymark run "${TASK}"`;
-  return `waymark run "${TASK}" < '${report.replaceAll("'", "'\\''")}'`;
+  const run = `waymark run ${quoted(TASK)}`;
+  const path = quoted(report);
+  return process.platform === 'win32' ? `Get-Content ${path} | ${run}` : `${run} < ${path}`;
 }
 
 function maskFor(caller: Caller): (text: string) => string {

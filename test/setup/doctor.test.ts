@@ -44,7 +44,7 @@ test("Ollama's small window is found, however the server is named", async () => 
     expect(window.fix).toContain('OLLAMA_CONTEXT_LENGTH');
   }
   const roomy = await doctor(w, [], { OLLAMA_HOST: (await ollama(65_536)).host });
-  expect(roomy.window).toMatchObject({ status: 'ok', text: '65,536 tokens' });
+  expect(roomy.window).toMatchObject({ status: 'ok', text: '65,536 tokens, as ollama reports.' });
 });
 
 test('a silent server does not hang it', async () => {

@@ -15,6 +15,7 @@ import type { Finding } from './finding.ts';
 /** In tokens. Below it, the prompt and one file leave no room for a reply. */
 const SMALLEST_USEFUL_WINDOW = 8192;
 const SETUP = 'Run `waymark setup` to choose a model, or to store a key.';
+const UNCONFIRMED = 'as set or assumed. If the model has another size, set `contextWindow`';
 
 const UNTRIED = { status: 'unknown', text: 'Not known until the model answers.' } as const;
 
@@ -32,7 +33,8 @@ export async function examineModel(
     const room = await trial.tryModel(choice, surroundings);
     const status = room.window < SMALLEST_USEFUL_WINDOW ? 'broken' : 'warning';
     const small = smallWindow(room);
-    const text = `${room.window.toLocaleString('en')} tokens`;
+    const source = room.setBy === 'settings' ? UNCONFIRMED : `as ${room.setBy} reports`;
+    const text = `${room.window.toLocaleString('en')} tokens, ${source}.`;
     return [
       { name: 'model', status: 'ok', text: `${model} answers.` },
       examineKey(choice, trial, surroundings),
