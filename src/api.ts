@@ -21,6 +21,7 @@ export type { Order } from './runtime/order.ts';
 export type {
   Attempt,
   ClearedCall,
+  CommandContext,
   EvidenceKind,
   Fact,
   Guard,
@@ -30,5 +31,6 @@ export type {
   Ruling,
   Section,
   Seeded,
+  SlashCommand,
 } from './runtime/slots.ts';
-export type { CallContext, Tool, ToolOutput, Touch } from './runtime/tool.ts';
+export type { CallContext, Preview, Tool, ToolOutput, Touch } from './runtime/tool.ts';

@@ -1,15 +1,15 @@
 /** The one place that picks adapters and plugins. */
 
 import { join } from 'node:path';
-import { openModel, type Surroundings } from './adapters/model/index.ts';
+import { type OpenedModel, openModel, type Surroundings } from './adapters/model/index.ts';
 import { storedKeys } from './adapters/model/keys.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import type { Charter } from './core/children.ts';
-import { type Contract, keyOf } from './core/contract.ts';
+import { type Boundaries, type Contract, keyOf } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Layout, Place, Setup } from './core/events.ts';
-import type { Model } from './core/ports.ts';
+import type { Model, Shell } from './core/ports.ts';
 import { Kernel } from './kernel/kernel.ts';
 import { orNothing } from './machinery/disk.ts';
 import { dotenvVariables } from './machinery/dotenv.ts';
@@ -47,6 +47,21 @@ export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
 
+export type { OpenedModel };
+
+/** Lends out parts that may outlive one stretch of work. Equal settings make a part fit for reuse. */
+export interface Keeper {
+  model(settings: { model: string }, open: () => Promise<OpenedModel>): Promise<OpenedModel>;
+  shell(settings: { run: string; fence: Fence }, open: () => Shell): Promise<Shell>;
+}
+
+/** What a command may not change. A job keeps the one that it began with. */
+export interface Fence extends Pick<Boundaries, 'write' | 'protect'> {
+  readonly readOnly: readonly string[];
+}
+
+const KEEP_NOTHING: Keeper = { model: (_, open) => open(), shell: async (_, open) => open() };
+
 /** All that decides which parts a run gets. */
 export interface Blueprint {
   readonly run: string;
@@ -59,6 +74,7 @@ export interface Blueprint {
   readonly lent?: Pick<Ports, 'model' | 'window'>;
   /** For work that must call no model, and so needs no key. */
   readonly withoutModel?: boolean;
+  readonly keeper?: Keeper;
   readonly surroundings: Surroundings;
   readonly notice: (text: string) => void;
 }
@@ -99,28 +115,40 @@ export function secretsOf(
 }
 
 export async function assemble(blueprint: Blueprint): Promise<Parts> {
-  const { run, place, setup, contract, config, surroundings, notice } = blueprint;
+  const {
+    run,
+    place,
+    setup,
+    contract,
+    config,
+    surroundings,
+    notice,
+    keeper = KEEP_NOTHING,
+  } = blueprint;
   const { env, home } = surroundings;
   const layout = { ...place, home, userHome: userHome(env), outputs: outputsFolder(home, run) };
   const secrets = secretsOf(place, surroundings, contract.boundaries.env);
 
-  const choice = { ...setup, fallback: config.fallback, models: config.models ?? {} };
-  const { model, window, priced } =
-    modelAtHand(blueprint) ?? (await openModel(choice, surroundings));
+  const { autonomy: _autonomy, ...chosen } = setup;
+  const choice = { ...chosen, fallback: config.fallback, models: config.models ?? {} };
+  const { model, window, priced } = modelAtHand(blueprint) ?? (await keeper.model(choice, () => openModel(choice, surroundings)));
   const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
-  const commands = openSandbox({
-    shell: {
-      outputs: layout.outputs,
-      env: { ...env, ...blueprint.charter?.variables },
-      secrets,
-      granted: contract.boundaries.env,
-    },
-    layout,
+  const { write, protect, env: granted } = contract.boundaries;
+  const fence = { write, protect, readOnly: denied(config, 'write', 'edit') };
+  const sandbox = {
     enabled: setup.sandbox ?? true,
     hidden: denied(config, 'read'),
-    readOnly: denied(config, 'write', 'edit'),
-    notice,
-  });
+    readOnly: fence.readOnly,
+  };
+  const settings = { run, fence, sandbox, granted };
+  const commands = await keeper.shell(settings, () =>
+    openSandbox({
+      ...sandbox,
+      shell: { outputs: layout.outputs, env: { ...env, ...blueprint.charter?.variables }, secrets, granted },
+      layout,
+      notice,
+    }),
+  );
 
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);

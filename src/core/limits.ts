@@ -1,3 +1,4 @@
+import type { Usage } from './messages.ts';
 import type { State } from './state.ts';
 
 /** Why no further request may be sent, if a limit forbids it. */
@@ -33,4 +34,14 @@ export function formatDuration(milliseconds: number): string {
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function describeUsage({ input, cached, output, cost }: Usage): string {
+  const share = cached > 0 ? ` (${Math.round((100 * cached) / input)}% cached)` : '';
+  return `${input} tokens in${share}, ${output} out · ${describeCost(cost)}`;
+}
+
+export function describeCost(cost: number | null): string {
+  if (cost === null) return 'cost unknown';
+  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
 }

@@ -1,4 +1,4 @@
-import type { Surroundings } from '../compose.ts';
+import type { Keeper, Surroundings } from '../compose.ts';
 import type { Observer } from '../runtime/run.ts';
 import { type Environment, waymarkHome } from '../settings/places.ts';
 
@@ -10,6 +10,8 @@ export interface Caller extends Observer {
   readonly signal?: AbortSignal;
   /** Asked between steps. True leaves the run open there, to be resumed with news. */
   readonly shouldPause?: () => boolean;
+  /** Without one, no job and no loaded model outlives the operation. */
+  readonly keeper?: Keeper;
   onStarted?(run: string): void;
   /** Absent where nobody can be asked. */
   consent?(question: string): Promise<boolean>;

@@ -33,17 +33,22 @@ export async function withHandoff(
   caller: Caller,
   operate: () => Promise<Result>,
 ): Promise<Result> {
-  const file = usablePath(resolve(caller.cwd, name));
-  usablePath(taskPathFor(file));
+  const file = handoffPath(name, caller);
   const result = await operate();
   try {
-    const usage = await handOff(result, file, caller);
+    const usage = await handOff(result.run, file, caller);
     return { ...result, usage };
   } catch (error) {
     const retry = `waymark resume ${result.run} --handoff FILE`;
     notice(caller, `No handoff was written: ${messageOf(error)} For another try: ${retry}`);
     return result;
   }
+}
+
+export function handoffPath(name: string, { cwd }: Caller): string {
+  const file = usablePath(resolve(cwd, name));
+  usablePath(taskPathFor(file));
+  return file;
 }
 
 function usablePath(file: string): string {
@@ -66,7 +71,7 @@ function mayReplace(file: string): boolean {
 }
 
 /** Gives the run's usage, with the summary's. */
-function handOff({ run: id }: Result, file: string, caller: Caller): Promise<Result['usage']> {
+export function handOff(id: string, file: string, caller: Caller): Promise<Result['usage']> {
   return withStore(caller, async (store) => {
     const journal = await store.hold(id);
     try {

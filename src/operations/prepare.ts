@@ -75,12 +75,14 @@ export function requireNoSecret({ evidence, onChange }: Contract, parts: Parts):
 
 /** Lends a run's parts to `work`, and leaves none of them open. */
 export async function withParts<Value>(
-  plan: Omit<Blueprint, 'surroundings' | 'notice'>,
+  plan: Omit<Blueprint, 'surroundings' | 'notice' | 'keeper'>,
   caller: Caller,
   work: (parts: Parts) => Promise<Value>,
 ): Promise<Value> {
   const parts = await assemble({
     ...plan,
+    // A child's parts end with it, and must not take the place of its parent's.
+    keeper: plan.charter?.parent ? undefined : caller.keeper,
     surroundings: surroundingsOf(caller),
     notice: (text) => notice(caller, text),
   });

@@ -45,7 +45,7 @@ export interface ResumeOptions extends TaskOptions, Reply {
   readonly overtakes?: boolean;
   /** Changes the contract in ways that no flag can. */
   readonly revise?: (contract: Contract) => Contract;
-  /** Journals the news and takes no step. Not for a finished run, whose verdict would go stale. */
+  /** Journals the news, and takes no step. */
   readonly stay?: boolean;
 }
 
@@ -75,7 +75,7 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
           `Run ${id} has moved on since this answer was given, so nothing was done. See: waymark show ${id}`,
         );
       }
-      if (!hasNews(state, turn)) {
+      if (!options.stay && !hasNews(state, turn)) {
         caller.onStarted?.(id);
         return resultOf(id, state);
       }
@@ -100,7 +100,7 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
           const run = new Run(id, log, { ...parts, journal, nursery }, caller);
           const events = await eventsOf(id, { ...turn, contract }, state, parts, caller);
           if (options.stay) {
-            await run.append(...events.filter(isNews));
+            await run.append(...events.filter(isNews), ...withdrawal(state, contract));
             return resultOf(id, run.state);
           }
           if (log.hasCompacted) {
@@ -143,11 +143,24 @@ function accepted(state: State, { accept }: ResumeOptions): string[] {
 /** A finished or waiting run that is told nothing new only gives its result again. */
 function hasNews(state: State, { answered, message, compact, setup, contract }: Turn): boolean {
   if (answered || message || compact) return true;
-  const status = state.outcome?.status;
-  if (status === 'verified' || status === 'answered')
-    return demandsDiffer(contract, state.contract);
+  if (isFinished(state)) return demandsDiffer(contract, state.contract);
   if (state.wait) return canonical([setup, contract]) !== canonical([state.setup, state.contract]);
   return true;
+}
+
+export function isFinished({ outcome }: State): boolean {
+  return outcome?.status === 'verified' || outcome?.status === 'answered';
+}
+
+/** A verdict speaks only of the evidence that it was given on. */
+function withdrawal(state: State, { evidence, onChange }: Contract): Event[] {
+  const { contract } = state;
+  const isSame =
+    canonical([evidence, onChange]) === canonical([contract.evidence, contract.onChange]);
+  if (isSame || !isFinished(state)) return [];
+  return [
+    { type: 'run.closed', status: 'stopped', reason: 'The checks changed after the last answer.' },
+  ];
 }
 
 function demandsDiffer(a: Contract, b: Contract): boolean {

@@ -33,6 +33,7 @@ export async function drive(
   run.shell.confine(run.boundaries);
 
   try {
+    await run.tracker.takeOver();
     for (let step = next(run.state); step.do !== 'rest'; step = next(run.state)) {
       run.slots = run.ports.kernel.slots();
       if (step.do !== 'record' && !run.signal.aborted && shouldPause?.()) {

@@ -99,7 +99,8 @@ async function seekApproval(
   const key = `call ${call.id} ${canonical(touches)}`;
   if (askings.length === 0 && !run.state.answers.has(key)) return false;
 
-  const text = [describe(ready), ...new Set(askings.map(({ reason }) => reason))].join('\n');
+  const subject = run.state.answers.has(key) ? '' : await describe(ready, run);
+  const text = [subject, ...new Set(askings.map(({ reason }) => reason))].join('\n');
   const answer = run.ask({ key, kind: 'approval', text, always: rememberable(askings) });
   if (!answer.approved) {
     const why = answer.text ? ` They said: ${answer.text}` : '';
@@ -114,9 +115,11 @@ async function seekApproval(
 }
 
 /** The whole call, since a person must see exactly what they approve. */
-function describe({ tool, input, touches }: ReadyCall): string {
+async function describe({ tool, input, touches }: ReadyCall, run: Run): Promise<string> {
   const command = touches.find(({ kind }) => kind === 'exec')?.target;
   if (command !== undefined) return `${tool.name}: ${command}`;
+  const preview = await tool.preview?.(input, run).catch(() => undefined);
+  if (preview) return [tool.name, ...preview.diff.split('\n')].join('\n  ');
   const fields = Object.entries(input).map(([name, value]) => {
     const text = typeof value === 'string' ? value : JSON.stringify(value);
     return `  ${name}: ${text.replaceAll('\n', '\n    ')}`;

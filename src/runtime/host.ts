@@ -28,6 +28,8 @@ export interface Host {
   director(director: slots.Director): void;
   /** Hears each event once it is durable. */
   listen(listener: slots.Listener): void;
+  /** A later command of the same name replaces an earlier one, but never a built-in one. */
+  command(command: slots.SlashCommand): void;
   defer(cleanup: () => unknown): void;
 }
 
@@ -49,6 +51,7 @@ export function hostFor(scope: Scope): Host {
     compactor: (compactor) => scope.add(slots.COMPACTORS, compactor),
     director: (director) => scope.add(slots.DIRECTORS, director),
     listen: (listener) => scope.add(slots.LISTENERS, listener),
+    command: (command) => scope.add(slots.COMMANDS, command),
     defer: (cleanup) => scope.defer(cleanup),
   };
 }

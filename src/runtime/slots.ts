@@ -110,6 +110,23 @@ export interface Compactor {
   recover(contexts: Iterable<readonly Message[]>): Promise<void>;
 }
 
+/** What a person can type as `/name input` in the terminal or an editor. */
+export interface SlashCommand {
+  readonly name: string;
+  readonly summary: string;
+  /** What may follow the name, such as `FILE`. */
+  readonly hint?: string;
+  run(input: string, context: CommandContext): void | Promise<void>;
+}
+
+export interface CommandContext {
+  readonly cwd: string;
+  /** Shows plain text to the person. The model doesn't see it. */
+  readonly tell: (text: string) => void;
+  /** Gives words to the model as the person's message, once the command has ended. */
+  readonly send: (words: string) => void;
+}
+
 /** How a director's work ended. */
 export interface Report {
   readonly answer: string;
@@ -138,4 +155,5 @@ export const BEFORE_ASK = new Slot<Hook>('beforeAsk');
 export const BEFORE_WRITE = new Slot<WriteHook>('beforeWrite');
 export const AFTER_WRITE = new Slot<WriteHook>('afterWrite');
 export const COMPACTORS = new Slot<Compactor>('compactors');
+export const COMMANDS = new Slot<SlashCommand>('commands');
 export const LISTENERS = new Slot<Listener>('listeners');

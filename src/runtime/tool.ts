@@ -24,6 +24,17 @@ export interface CallContext extends RunContext {
 
 export type ToolOutput = string | Omit<CallResult, 'error'>;
 
+/** What a call would do to a file. */
+export interface Preview {
+  /** Absolute. */
+  readonly path: string;
+  /** Absent for a new file. */
+  readonly before?: string;
+  readonly after: string;
+  /** Unified, and whole. */
+  readonly diff: string;
+}
+
 export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly permission: Permission;
   /** False: the model is not shown it, though a call of it works. */
@@ -31,6 +42,8 @@ export interface Tool<Input = JsonObject> extends ToolSpec {
   /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
   readonly repeatable?: boolean;
   touches?(input: Input, run: RunContext): readonly Touch[];
+  /** For a person who is asked to approve the call. It must change nothing. */
+  preview?(input: Input, run: RunContext): Promise<Preview | undefined>;
   /** Gets input that fits the schema. Throws a `ToolError` to tell the model of a failure. */
   run(input: Input, context: CallContext): ToolOutput | Promise<ToolOutput>;
 }

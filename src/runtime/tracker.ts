@@ -39,6 +39,12 @@ export class Tracker {
     return this.#inTurn(() => this.#look(this.#isBehind() ? 'run' : 'outside'));
   }
 
+  /** With a job left from before a rest, what changed meanwhile would be laid to the run. */
+  async takeOver(): Promise<void> {
+    const { shell, state } = this.#run;
+    if (shell.busy() && !state.files.unrecorded) await this.#inTurn(() => this.#look('outside'));
+  }
+
   /** `paths` are the files that the call names; without them it could change any. */
   beforeCall(paths?: readonly string[]): Promise<void> {
     return this.#inTurn(async () => {

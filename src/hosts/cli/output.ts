@@ -2,14 +2,14 @@
 
 import { fstatSync, writeSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
+import { escaped, harmless, type Paint } from '../../machinery/terminal-text.ts';
+
+export { type Colour, harmless, type Paint } from '../../machinery/terminal-text.ts';
 
 export const STDOUT = 1;
 export const STDERR = 2;
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
-
-export type Colour = keyof typeof CODES;
-export type Paint = (colour: Colour, text: string) => string;
 
 export function print(text: string): void {
   write(STDOUT, `${text}\n`);
@@ -27,13 +27,6 @@ export function tell(text: string): void {
 
 export function printError(message: string): void {
   tell(`${paintFor(STDERR)('red', 'error')}: ${harmless(message)}`);
-}
-
-/** Shows control characters instead of letting the terminal act on them. */
-export function harmless(text: string): string {
-  return text
-    .replace(/\r\n/g, '\n')
-    .replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
 }
 
 export function isTerminal(descriptor: number): boolean {
@@ -69,8 +62,4 @@ export function write(descriptor: number, text: string): void {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

@@ -1,12 +1,13 @@
 /** How a run's end is put to a person. */
 
 import type { Status, Wait } from '../../core/events.ts';
-import { count } from '../../core/limits.ts';
-import type { Usage } from '../../core/messages.ts';
+import { count, describeUsage } from '../../core/limits.ts';
 import type { ChangedFile, EvidenceResult, Result } from '../../core/result.ts';
 import { failingPart } from '../../machinery/failing-part.ts';
 import { type Colour, harmless, type Paint } from './output.ts';
 import { oneLine } from './status-line.ts';
+
+export { describeCost, describeUsage } from '../../core/limits.ts';
 
 type Ending = Omit<Result, 'type' | 'status'> & { readonly status: Status | 'running' };
 
@@ -114,16 +115,6 @@ export function someOf(names: readonly string[]): string {
       .map((name) => oneLine(name))
       .join(', ') + more
   );
-}
-
-export function describeUsage({ input, cached, output, cost }: Usage): string {
-  const share = cached > 0 ? ` (${Math.round((100 * cached) / input)}% cached)` : '';
-  return `${input} tokens in${share}, ${output} out · ${describeCost(cost)}`;
-}
-
-export function describeCost(cost: number | null): string {
-  if (cost === null) return 'cost unknown';
-  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
 }
 
 /** In full, since accepting one lets it run. */

@@ -1,34 +1,41 @@
-import type { Setup } from '../../core/events.ts';
+import { resolve } from 'node:path';
+import type { Setup, Wait } from '../../core/events.ts';
 import { NO_USAGE } from '../../core/messages.ts';
+import type { Progress } from '../../core/ports.ts';
 import { type Result, resultOf } from '../../core/result.ts';
 import { sizeOf } from '../../core/tokens.ts';
 import type { StartOptions } from '../../settings/options.ts';
 import type { Caller } from '../caller.ts';
+import type { Reply } from '../reply.ts';
 import type { ResumeOptions } from '../resume.ts';
+import { SessionKeeper } from './keeper.ts';
 import { requestOf } from './request.ts';
 import { Thread } from './thread.ts';
 import { Turns } from './turns.ts';
-import type { Front, Standing } from './types.ts';
+import type { Choice, Front, Standing } from './types.ts';
 
 /** Follows runs for a person. Commands act through it. */
 export class Conversation {
   readonly front: Front;
+  /** As the session was opened with. */
+  readonly flags: StartOptions;
   readonly turns: Turns;
+  readonly keeper = new SessionKeeper();
   thread: Thread;
   /** What config says, for the time before there is a run. */
   defaults: Partial<Setup> = {};
-  #window: number | undefined;
+  readonly #noticed = new Set<string>();
 
-  constructor(options: StartOptions, front: Front) {
+  constructor(flags: StartOptions, front: Front) {
     this.front = front;
-    this.thread = new Thread(options);
+    this.flags = flags;
+    this.thread = new Thread(flags);
     this.turns = new Turns(front, () => this.showStatus());
   }
 
   get standing(): Standing {
-    const { run, state } = this.thread;
+    const { run, state, window } = this.thread;
     const { model, autonomy } = this.thread.setup(this.defaults);
-    const window = this.#window;
     return {
       run,
       model,
@@ -41,23 +48,24 @@ export class Conversation {
   }
 
   get caller(): Caller {
-    const { front, turns } = this;
+    const { front, turns, thread, keeper } = this;
     return {
       env: front.env,
-      cwd: front.cwd,
+      cwd: resolve(front.cwd, this.flags.cwd ?? '.'),
+      keeper,
       signal: turns.signal,
       shouldPause: () => turns.inbox.hasSteer,
       consent: front.consent?.bind(front),
       onDownload: front.onDownload?.bind(front),
-      onProgress: front.onProgress?.bind(front),
+      onProgress: (progress) => this.#show(progress),
       onStarted: (run) => {
-        if (run === this.thread.run) return;
-        this.thread.run = run;
+        if (run === thread.run) return;
+        thread.run = run;
         front.onStarted?.(run);
+        this.showStatus();
       },
       onEntry: (entry, state) => {
-        this.thread.hear(entry, state);
-        if (entry.event.type === 'model.replied') this.#window = entry.event.window;
+        thread.hear(entry, state);
         front.onEntry?.(entry, state);
         if (/^(model|context)\./.test(entry.event.type)) this.showStatus();
       },
@@ -73,11 +81,14 @@ export class Conversation {
     const { turns, thread } = this;
     let result = await operation(this.caller);
     turns.goOn = undefined;
-    while (result.waiting && !turns.signal.aborted) {
-      const reply = await this.#decide(result);
-      if (!reply) break;
-      result = await thread.resume({ ...reply, wait: result.waiting.id }, this.caller);
-    }
+    // The words are in the journal by now, so a failure from here on must not give them back.
+    await turns.attempt(async () => {
+      while (result.waiting) {
+        const reply = await this.#decide(result.waiting);
+        if (!reply) return;
+        result = await thread.resume({ ...reply, wait: result.waiting.id }, this.caller);
+      }
+    });
     const isPaused = result.status === 'cancelled' && !thread.state?.outcome;
     const isOvertaken = result.waiting && turns.inbox.hasSteer && !turns.signal.aborted;
     if (isPaused || isOvertaken) turns.goOn = () => this.resume({});
@@ -88,29 +99,55 @@ export class Conversation {
     return this.follow((caller) => this.thread.resume(news, caller));
   }
 
-  /** Takes up an earlier run, or without a name a new one. */
+  /** Flags that no run has used yet count for this one. */
+  takeUp(name: string): Promise<void> {
+    return this.switchTo(this.thread.run ? {} : this.thread.options, name);
+  }
+
+  /** Without a name, to a new conversation. */
   async switchTo(options: StartOptions, name?: string): Promise<void> {
     const thread = new Thread(options);
     const past = name === undefined ? [] : await thread.load(name, this.caller);
+    if (thread.run !== this.thread.run) await this.keeper.endJobs();
     this.thread = thread;
-    const replies = past.flatMap(({ event }) => (event.type === 'model.replied' ? event : []));
-    this.#window = replies.at(-1)?.window;
     this.front.onSwitched(past);
     this.showStatus();
     const { run, state } = thread;
     if (run && state?.wait) this.turns.goOn = () => this.follow(async () => resultOf(run, state));
   }
 
-  /** A steer or an interruption withdraws the question, whether or not the host heeds that. */
-  async #decide({ waiting }: Result): Promise<ResumeOptions | undefined> {
-    const { state } = this.thread;
-    if (!waiting || !state) return undefined;
+  choose(title: string, choices: readonly Choice[]): Promise<number | undefined> {
+    return unless(this.turns.signal, () => this.front.choose(title, choices));
+  }
+
+  async #decide(wait: Wait): Promise<Reply | undefined> {
     const signal = this.turns.untilSteered();
-    const request = await requestOf(waiting, state);
-    if (signal.aborted) return undefined;
-    const withdrawn = new Promise<undefined>((resolve) => {
-      signal.addEventListener('abort', () => resolve(undefined));
-    });
-    return Promise.race([this.front.decide(request, signal), withdrawn]);
+    const request = await requestOf(wait, this.thread, this.caller);
+    return unless(signal, () => this.front.decide(request, signal));
+  }
+
+  /** Each turn reads the config anew, and would repeat what there is to say of it. */
+  #show(progress: Progress): void {
+    if (progress.type === 'notice') {
+      if (this.#noticed.has(progress.text)) return;
+      this.#noticed.add(progress.text);
+    }
+    this.front.onProgress?.(progress);
+  }
+}
+
+/** The signal withdraws a question, whether or not the host heeds it. */
+async function unless<Answer>(
+  signal: AbortSignal,
+  ask: () => Promise<Answer>,
+): Promise<Answer | undefined> {
+  if (signal.aborted) return undefined;
+  const { promise: withdrawn, resolve: settle } = Promise.withResolvers<undefined>();
+  const withdraw = (): void => settle(undefined);
+  signal.addEventListener('abort', withdraw);
+  try {
+    return await Promise.race([withdrawn, ask()]);
+  } finally {
+    signal.removeEventListener('abort', withdraw);
   }
 }

@@ -13,6 +13,7 @@ export class Turns {
   #stop = new AbortController();
   #steered = new AbortController();
   #working: Promise<void> | undefined;
+  #stopped = Promise.withResolvers<void>();
 
   constructor(front: Front, onChange: () => void) {
     this.#front = front;
@@ -40,13 +41,19 @@ export class Turns {
     this.inbox.put(order);
     if (order.when === 'steer') this.#steered.abort();
     if (this.#working) this.#onChange();
+    return this.work();
+  }
+
+  work(): Promise<void> {
     return (this.#working ??= Promise.resolve().then(() => this.#work()));
   }
 
+  /** Waits for the work to stop, and not for what is typed afterwards. */
   async interrupt(): Promise<Order[]> {
     const unsent = this.inbox.empty();
-    if (this.#working) this.#stop.abort();
-    await this.#working;
+    if (!this.#working) return unsent;
+    this.#stop.abort();
+    await this.#stopped.promise;
     return unsent;
   }
 
@@ -63,7 +70,7 @@ export class Turns {
       await work();
       return true;
     } catch (error) {
-      this.#front.tell(messageOf(error), 'error');
+      if (error !== this.signal.reason) this.#front.tell(messageOf(error), 'error');
       return false;
     }
   }
@@ -74,6 +81,8 @@ export class Turns {
         // Resumed under the aborted signal, a paused run is closed as interrupted.
         await this.#resume();
         this.#stop = new AbortController();
+        this.#stopped.resolve();
+        this.#stopped = Promise.withResolvers();
       }
       const order = this.inbox.take(!this.goOn);
       if (!order && !this.goOn) break;

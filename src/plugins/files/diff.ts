@@ -4,20 +4,21 @@ import { levelled } from './matches.ts';
 import { countLines } from './page.ts';
 
 const CONTEXT = 3;
-const SHOWN_LINES = 200;
-const LINE_LENGTH = 300;
+const BOUNDED = { lines: 200, length: 300 };
+export const WHOLE = { lines: Infinity, length: Infinity };
 const COMPARED_LENGTH = 2_000_000;
 const COMPARED_CHANGES = 400;
 const STRIDE = 4096;
 
 /** A unified diff for people, bounded in length and in the time that it takes. */
-export function diffOf(name: string, oldText: string, newText: string): string {
+export function diffOf(name: string, oldText: string, newText: string, most = BOUNDED): string {
   const { before, after, skipped } = changedPart(levelled(oldText), levelled(newText));
-  const lines = compared(before, after, skipped) ?? replacedWhole(before, after, skipped);
+  const lines =
+    compared(before, after, skipped) ?? replacedWhole(before, after, skipped, most.lines);
   const shown = lines
-    .slice(0, SHOWN_LINES)
-    .map((line) => (line.length > LINE_LENGTH ? `${headOf(line, LINE_LENGTH)}…` : line));
-  if (lines.length > SHOWN_LINES) shown.push(`… ${lines.length - SHOWN_LINES} more lines`);
+    .slice(0, most.lines)
+    .map((line) => (line.length > most.length ? `${headOf(line, most.length)}…` : line));
+  if (lines.length > most.lines) shown.push(`… ${lines.length - most.lines} more lines`);
   return [`--- ${name}`, `+++ ${name}`, ...shown].join('\n');
 }
 
@@ -63,17 +64,17 @@ function compared(before: string, after: string, skipped: number): string[] | un
   ]);
 }
 
-function replacedWhole(before: string, after: string, skipped: number): string[] {
+function replacedWhole(before: string, after: string, skipped: number, room: number): string[] {
   return [
     header(skipped + 1, countLines(before), skipped + 1, countLines(after)),
-    ...marked('-', before),
-    ...marked('+', after),
+    ...marked('-', before, room),
+    ...marked('+', after, room),
   ];
 }
 
-function marked(sign: string, text: string): string[] {
+function marked(sign: string, text: string, room: number): string[] {
   const total = countLines(text);
-  const lines = text.split('\n', Math.min(total, SHOWN_LINES / 2 - 2)).map((line) => sign + line);
+  const lines = text.split('\n', Math.min(total, room / 2 - 2)).map((line) => sign + line);
   if (total > lines.length) lines.push(`… ${total - lines.length} more lines`);
   return lines;
 }

@@ -1,12 +1,12 @@
-import { type RunContext, ToolError, type ToolOutput } from '../../api.ts';
+import { type RunContext, ToolError } from '../../api.ts';
 import { detectFormat, sizeInWords } from '../../machinery/encoding.ts';
 import { ambiguous, noMatch } from './candidates.ts';
-import { commit, textOf } from './change.ts';
+import { type Change, textOf } from './change.ts';
 import { codecFor, encodeOrRefuse } from './codec.ts';
 import { keepLineEnds, lineEndAt } from './line-ends.ts';
 import { matchesOf, type Span } from './matches.ts';
 import { loadToChange, MAX_CHANGED_BYTES } from './stamps.ts';
-import { notFound, notText, withTarget } from './target.ts';
+import { notFound, notText, type Target } from './target.ts';
 
 export interface EditInput {
   readonly path: string;
@@ -17,42 +17,43 @@ export interface EditInput {
 
 const MAX_MATCHES = 200_000;
 
-export function edit(input: EditInput, context: RunContext): Promise<ToolOutput> {
-  return withTarget(input.path, context, async (target) => {
-    const { name } = target;
-    checkStrings(input);
-    const before = loadToChange(target, context);
-    if (!before) throw notFound(target, context);
-    const format = detectFormat(before);
-    if (!format) throw notText(name);
+export async function planEdit(
+  input: EditInput,
+  target: Target,
+  context: RunContext,
+): Promise<Change> {
+  const { name } = target;
+  checkStrings(input);
+  const before = loadToChange(target, context);
+  if (!before) throw notFound(target, context);
+  const format = detectFormat(before);
+  if (!format) throw notText(name);
 
-    const codec = await codecFor(format.encoding, before);
-    const units = codec.unitsOf(before.subarray(format.bom));
-    const matches = [...matchesOf(units, input.old_string, codec).take(MAX_MATCHES + 1)];
-    const [first] = matches;
-    if (!first) throw noMatch(name, textOf(before, format), input.old_string);
-    if (matches.length > MAX_MATCHES) throw tooMuch(name, `match over ${MAX_MATCHES} times`);
-    if (matches.length > 1 && !input.replace_all) {
-      const lines = matches.map(({ line }) => line);
-      throw ambiguous(name, textOf(before, format), lines);
-    }
+  const codec = await codecFor(format.encoding, before);
+  const units = codec.unitsOf(before.subarray(format.bom));
+  const matches = [...matchesOf(units, input.old_string, codec).take(MAX_MATCHES + 1)];
+  const [first] = matches;
+  if (!first) throw noMatch(name, textOf(before, format), input.old_string);
+  if (matches.length > MAX_MATCHES) throw tooMuch(name, `match over ${MAX_MATCHES} times`);
+  if (matches.length > 1 && !input.replace_all) {
+    const lines = matches.map(({ line }) => line);
+    throw ambiguous(name, textOf(before, format), lines);
+  }
 
-    const spans = withoutOverlaps(matches);
-    const replacement = encodeOrRefuse(codec, input.new_string, name);
-    if (spans.length * replacement.length > MAX_CHANGED_BYTES) {
-      throw tooMuch(name, `write over ${sizeInWords(MAX_CHANGED_BYTES)}`);
-    }
-    const after = Buffer.concat([
-      before.subarray(0, format.bom),
-      codec.bytesOf(replaced(units, spans, replacement)),
-      // A UTF-16 file that was cut short ends in half a unit.
-      before.subarray(format.bom + units.length * codec.bytesPerUnit),
-    ]);
+  const spans = withoutOverlaps(matches);
+  const replacement = encodeOrRefuse(codec, input.new_string, name);
+  if (spans.length * replacement.length > MAX_CHANGED_BYTES) {
+    throw tooMuch(name, `write over ${sizeInWords(MAX_CHANGED_BYTES)}`);
+  }
+  const after = Buffer.concat([
+    before.subarray(0, format.bom),
+    codec.bytesOf(replaced(units, spans, replacement)),
+    // A UTF-16 file that was cut short ends in half a unit.
+    before.subarray(format.bom + units.length * codec.bytesPerUnit),
+  ]);
 
-    const display = await commit(target, { before, after, format }, context);
-    const place = spans.length === 1 ? `at line ${first.line}` : `in ${spans.length} places`;
-    return { text: `Edited ${name} ${place}.`, display };
-  });
+  const place = spans.length === 1 ? `at line ${first.line}` : `in ${spans.length} places`;
+  return { target, before, after, format, report: `Edited ${name} ${place}.` };
 }
 
 function checkStrings(input: EditInput): void {

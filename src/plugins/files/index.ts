@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
-import type { Plugin, RunContext, Touch } from '../../api.ts';
+import type { Plugin, RunContext, Tool, Touch } from '../../api.ts';
 import { resolvePath } from '../../machinery/paths.ts';
+import type { Change } from './change.ts';
 import type { EditInput } from './edit.ts';
 import type { ReadInput } from './read.ts';
+import type { Target } from './target.ts';
 import type { WriteInput } from './write.ts';
 
 const STRING = { type: 'string' };
@@ -23,6 +25,30 @@ function hasHardLinks(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+type Plan<Input> = (input: Input, target: Target, context: RunContext) => Promise<Change>;
+
+/** One plan serves the preview and the change, so a person is shown just what would be saved. */
+function changing<Input extends { path: string }>(
+  load: () => Promise<Plan<Input>>,
+): Pick<Tool<Input>, 'touches' | 'preview' | 'run'> {
+  const parts = () => Promise.all([load(), import('./change.ts'), import('./target.ts')]);
+  return {
+    touches: touchesPath('write'),
+    async preview(input, run) {
+      const [plan, { previewOf }, { withTarget }] = await parts();
+      const change = await withTarget(input.path, run, (target) => plan(input, target, run));
+      // The diff is journaled, and would give away a file that the run may not read.
+      return change.before && !run.mayRead(change.target.path) ? undefined : previewOf(change);
+    },
+    async run(input, run) {
+      const [plan, { commit }, { withTarget }] = await parts();
+      return withTarget(input.path, run, async (target) =>
+        commit(await plan(input, target, run), run),
+      );
+    },
+  };
 }
 
 export const files: Plugin = (host) => {
@@ -52,8 +78,7 @@ export const files: Plugin = (host) => {
       properties: { path: STRING, content: STRING },
       required: ['path', 'content'],
     },
-    touches: touchesPath('write'),
-    run: async (input, context) => (await import('./write.ts')).write(input, context),
+    ...changing(async () => (await import('./write.ts')).planWrite),
   });
 
   host.tool<EditInput>({
@@ -71,7 +96,6 @@ export const files: Plugin = (host) => {
       },
       required: ['path', 'old_string', 'new_string'],
     },
-    touches: touchesPath('write'),
-    run: async (input, context) => (await import('./edit.ts')).edit(input, context),
+    ...changing(async () => (await import('./edit.ts')).planEdit),
   });
 };

@@ -1,12 +1,12 @@
 import { sep } from 'node:path';
-import { type RunContext, ToolError, type ToolOutput } from '../../api.ts';
+import { type RunContext, ToolError } from '../../api.ts';
 import { detectFormat, type TextFormat } from '../../machinery/encoding.ts';
-import { commit } from './change.ts';
+import type { Change } from './change.ts';
 import { codecFor, encodeOrRefuse } from './codec.ts';
 import { keepLineEnds, lineEndAt } from './line-ends.ts';
 import { countLines } from './page.ts';
 import { loadToChange } from './stamps.ts';
-import { withTarget } from './target.ts';
+import type { Target } from './target.ts';
 
 export interface WriteInput {
   readonly path: string;
@@ -15,28 +15,30 @@ export interface WriteInput {
 
 const PLAIN: TextFormat = { encoding: 'utf-8', bom: 0 };
 
-export function write({ path, content }: WriteInput, context: RunContext): Promise<ToolOutput> {
-  return withTarget(path, context, async (target) => {
-    if (path.endsWith('/') || path.endsWith(sep)) {
-      throw new ToolError('not_a_file', `${path} names a folder.`, {
-        suggestion: 'Give the path of a file. Its folders are made for it.',
-        where: path,
-      });
-    }
-    const before = loadToChange(target, context);
-    const found = before && detectFormat(before);
-    const format = found ?? PLAIN;
-    const model = found ? before : Buffer.alloc(0);
+export async function planWrite(
+  { path, content }: WriteInput,
+  target: Target,
+  context: RunContext,
+): Promise<Change> {
+  if (path.endsWith('/') || path.endsWith(sep)) {
+    throw new ToolError('not_a_file', `${path} names a folder.`, {
+      suggestion: 'Give the path of a file. Its folders are made for it.',
+      where: path,
+    });
+  }
+  const before = loadToChange(target, context);
+  const found = before && detectFormat(before);
+  const format = found ?? PLAIN;
+  const model = found ? before : Buffer.alloc(0);
 
-    const codec = await codecFor(format.encoding, model);
-    const text = format.bom > 0 ? content.replace(/^\ufeff/, '') : content;
-    const old = codec.unitsOf(model.subarray(format.bom));
-    const units = keepLineEnds(old, encodeOrRefuse(codec, text, target.name), lineEndAt(old, 0));
-    const after = Buffer.concat([model.subarray(0, format.bom), codec.bytesOf(units)]);
+  const codec = await codecFor(format.encoding, model);
+  const text = format.bom > 0 ? content.replace(/^\ufeff/, '') : content;
+  const old = codec.unitsOf(model.subarray(format.bom));
+  const units = keepLineEnds(old, encodeOrRefuse(codec, text, target.name), lineEndAt(old, 0));
+  const after = Buffer.concat([model.subarray(0, format.bom), codec.bytesOf(units)]);
 
-    const display = await commit(target, { before, after, format }, context);
-    const lines = countLines(text);
-    const size = lines === 1 ? '1 line' : `${lines} lines`;
-    return { text: `${before ? 'Wrote' : 'Created'} ${target.name} (${size}).`, display };
-  });
+  const lines = countLines(text);
+  const size = lines === 1 ? '1 line' : `${lines} lines`;
+  const report = `${before ? 'Wrote' : 'Created'} ${target.name} (${size}).`;
+  return { target, before, after, format, report };
 }

@@ -3,11 +3,11 @@ import { InputError, messageOf } from '../../../core/errors.ts';
 import { count } from '../../../core/limits.ts';
 import { attentionLine, blocksOf, type Request } from '../../../core/xray.ts';
 import { type RunXray, xrayRun } from '../../../operations/xray.ts';
+import { describeXray } from '../../../operations/xray-text.ts';
 import type { Arguments } from '../command.ts';
 import { Console } from '../console.ts';
 import { harmless, paintFor, print, STDOUT, write } from '../output.ts';
 import { pageOf } from '../xray/page.ts';
-import { describeXray } from '../xray/terminal.ts';
 
 export async function context(given: Arguments): Promise<number> {
   const xray = await xrayRun(given.words[0] ?? '', new Console());

@@ -1,12 +1,11 @@
 import { InputError } from '../../../core/errors.ts';
-import { count } from '../../../core/limits.ts';
-import { type ForkReport, forkRun } from '../../../operations/fork.ts';
+import { forkRun } from '../../../operations/fork.ts';
 import { resumeRun } from '../../../operations/resume.ts';
+import { describeFork } from '../../../operations/undo-text.ts';
 import type { Arguments } from '../command.ts';
 import { Console } from '../console.ts';
 import { follow, taskOptions } from '../headless.ts';
 import { print, printJson, tell } from '../output.ts';
-import { describeUndo } from './undo.ts';
 
 export async function fork(given: Arguments): Promise<number> {
   const [name = '', ...words] = given.words;
@@ -25,24 +24,12 @@ export async function fork(given: Arguments): Promise<number> {
   const report = await forkRun(name, options, new Console());
   const { run } = report;
   if (run !== null && message !== '') {
-    tell(describe(report));
+    tell(describeFork(report));
     return follow(given, (caller) => resumeRun(run, { ...resumeWith, message }, caller));
   }
 
   if (given.has('json')) printJson(report);
-  else if (run === null) print(describe(report));
-  else print(`${describe(report)}\nTo go on: waymark resume ${run} "what to do next"`);
+  else if (run === null) print(describeFork(report));
+  else print(`${describeFork(report)}\nTo go on: waymark resume ${run} "what to do next"`);
   return run === null ? 4 : 0;
-}
-
-function describe({ run, from, step, differing, restore }: ForkReport): string {
-  const lines = [
-    run === null ? 'No run was made.' : `Run ${run} is a fork of ${from} after step ${step}.`,
-  ];
-  if (restore?.status === 'refused') lines.push(describeUndo(restore));
-  else if (restore) lines.push(...describeUndo(restore).split('\n').slice(1));
-  if (differing.length > 0) {
-    lines.push(`The model is told of ${count(differing.length, 'file')} changed since that step.`);
-  }
-  return lines.join('\n');
 }

@@ -1,11 +1,10 @@
 /** The x-ray in 80 columns. Each kind has a letter, so that it reads without colour. */
 
-import { type Block, KINDS, type Kind, tokensIn } from '../../../core/blocks.ts';
-import { count } from '../../../core/limits.ts';
-import { attentionLine, blocksOf, type Request } from '../../../core/xray.ts';
-import type { RunXray } from '../../../operations/xray.ts';
-import { type Colour, harmless, type Paint } from '../output.ts';
-import { describeCost, describeUsage } from '../verdict.ts';
+import { type Block, KINDS, type Kind, tokensIn } from '../core/blocks.ts';
+import { count, describeCost, describeUsage } from '../core/limits.ts';
+import { attentionLine, blocksOf, type Request } from '../core/xray.ts';
+import { type Colour, harmless, type Paint } from '../machinery/terminal-text.ts';
+import type { RunXray } from './xray.ts';
 
 const COLUMNS = 80;
 const BAR = 42;

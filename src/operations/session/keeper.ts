@@ -1,0 +1,55 @@
+import type { Fence, Keeper, OpenedModel } from '../../compose.ts';
+import { canonical } from '../../core/digest.ts';
+import type { Shell } from '../../core/ports.ts';
+
+interface Kept<Part> {
+  readonly key: string;
+  readonly part: Part;
+}
+
+/** Keeps a model that is loaded in this process, and a shell with jobs, from one turn to the next. */
+export class SessionKeeper implements Keeper {
+  #model: Kept<OpenedModel> | undefined;
+  #shell: Kept<Shell> | undefined;
+
+  async model(settings: { model: string }, open: () => Promise<OpenedModel>): Promise<OpenedModel> {
+    const key = canonical(settings);
+    if (this.#model?.key !== key) await this.#unload();
+    // Any other is cheap to open, and so sees a new key or a new window at once.
+    if (!settings.model.startsWith('local/')) return open();
+    this.#model ??= { key, part: await open() };
+    const { part } = this.#model;
+    return { ...part, model: { ask: (prompt, asking) => part.model.ask(prompt, asking) } };
+  }
+
+  async shell(settings: { fence: Fence }, open: () => Shell): Promise<Shell> {
+    const key = canonical(settings);
+    if (this.#shell?.key !== key || !this.#shell.part.busy()) await this.endJobs();
+    this.#shell ??= { key, part: open() };
+    const { part } = this.#shell;
+    const { write, protect, readOnly } = settings.fence;
+    const isFenced = write !== undefined || protect.length + readOnly.length > 0;
+    const close = async (): Promise<void> => {
+      // At rest nothing watches the files, so only a sandbox could hold a job to its fence.
+      const mayStay = part.busy() && (!isFenced || (await part.sandbox()) !== undefined);
+      if (!mayStay) await part.close();
+    };
+    return Object.create(part, { close: { value: close } }) as Shell;
+  }
+
+  async endJobs(): Promise<void> {
+    const kept = this.#shell;
+    this.#shell = undefined;
+    await kept?.part.close();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.endJobs(), this.#unload()]);
+  }
+
+  async #unload(): Promise<void> {
+    const kept = this.#model;
+    this.#model = undefined;
+    await kept?.part.model.close?.();
+  }
+}
