@@ -131,7 +131,8 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
 
   const { autonomy: _autonomy, ...chosen } = setup;
   const choice = { ...chosen, fallback: config.fallback, models: config.models ?? {} };
-  const { model, window, priced } = modelAtHand(blueprint) ?? (await keeper.model(choice, () => openModel(choice, surroundings)));
+  const { model, window, priced } =
+    modelAtHand(blueprint) ?? (await keeper.model(choice, () => openModel(choice, surroundings)));
   const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
   const { write, protect, env: granted } = contract.boundaries;
   const fence = { write, protect, readOnly: denied(config, 'write', 'edit') };
@@ -144,7 +145,12 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const commands = await keeper.shell(settings, () =>
     openSandbox({
       ...sandbox,
-      shell: { outputs: layout.outputs, env: { ...env, ...blueprint.charter?.variables }, secrets, granted },
+      shell: {
+        outputs: layout.outputs,
+        env: { ...env, ...blueprint.charter?.variables },
+        secrets,
+        granted,
+      },
       layout,
       notice,
     }),

@@ -81,8 +81,7 @@ export async function withParts<Value>(
 ): Promise<Value> {
   const parts = await assemble({
     ...plan,
-    // A child's parts end with it, and must not take the place of its parent's.
-    keeper: plan.charter?.parent ? undefined : caller.keeper,
+    keeper: caller.keeper,
     surroundings: surroundingsOf(caller),
     notice: (text) => notice(caller, text),
   });

@@ -101,7 +101,7 @@ async function haltingEvent(
   return { type: 'run.closed', status: 'failed', reason };
 }
 
-/** Leaves nothing running, and records the files as the run leaves them. */
+/** Closes the shell, and records the files as the run leaves them. */
 async function halt(run: Run, event: Event): Promise<Result> {
   await run.shell.close();
   // If this fails, the next process to hold the run finds the changes unrecorded and looks again.

@@ -105,10 +105,21 @@ test('/model and /autonomy count from the next step, and in a new conversation',
 });
 
 test('/undo goes back one turn at a time, and asks about a conflict', async () => {
-  const script = [write('a', '1'), write('b', '1'), 'One.', write('a', '2'), 'Two.', 'Yes.'];
+  const script = [
+    write('a', '1'),
+    write('b', '1'),
+    'One.',
+    write('a', '2'),
+    'Two.',
+    'Yes.',
+    write('c', '1'),
+    'Three.',
+  ];
   const w = await talk({ script, picks: [0] });
   for (const line of ['First', 'Second', 'A question', '/undo']) await w.say(line);
   expect(w.read('a')).toBe('1');
+  for (const line of ['Third', '/undo']) await w.say(line);
+  expect([w.read('a'), w.has('c')]).toEqual(['1', false]);
   w.put({ b: 'mine' });
   await w.say('/undo');
   expect(w.choices).toHaveLength(1);

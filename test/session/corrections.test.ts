@@ -27,9 +27,9 @@ test.each([
   ['不错，日期对了', '再把日期显示出来'],
 ])('no offer: %j, %j', (...said) => expect(offers(said)).toBe(false));
 
-test('a first correction is never a second one', () => {
-  const property = fc.property(fc.string({ unit: 'grapheme' }), (text) => {
+test('a first correction is never a second one', async () => {
+  const property = fc.asyncProperty(fc.string({ unit: 'grapheme' }), async (text) => {
     expect(isSecondCorrection(['Fix the login'], `No, still wrong: ${text}`)).toBe(false);
   });
-  fc.assert(property, { seed: 5 });
+  await fc.assert(property, { seed: 5 });
 });

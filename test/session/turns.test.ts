@@ -67,8 +67,9 @@ test('whenever a message is typed, the model gets it once or it is given back', 
           pending.push(w.say(typed.at(-1), act));
         }
       }
-      await Promise.all(pending);
-      expect([...w.said(), ...returned.map(({ text }) => text)].toSorted()).toEqual(typed);
+      for (const one of pending) await one;
+      const all = [...w.said(), ...returned.map(({ text }) => text)];
+      expect(all.toSorted((a, b) => a.localeCompare(b))).toEqual(typed);
       expect(w.errors).toEqual([]);
       expect(w.session.standing).toMatchObject({ busy: false, unsent: [] });
     },

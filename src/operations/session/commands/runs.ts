@@ -1,9 +1,8 @@
-import type { Entry } from '../../../core/events.ts';
+import { beforeLastChange } from '../../../core/last-change.ts';
 import { count } from '../../../core/limits.ts';
 import type { RunSummary } from '../../../core/ports.ts';
 import { firstChars } from '../../../machinery/clip.ts';
 import { listRuns } from '../../runs.ts';
-import type { UndoReport } from '../../undo.ts';
 import { describeFork, describeUndo } from '../../undo-text.ts';
 import type { Conversation } from '../conversation.ts';
 import type { Choice } from '../types.ts';
@@ -43,32 +42,13 @@ async function undo(input: string, talk: Conversation): Promise<void> {
   const run = thread.requireRun();
   const { undoRun } = await import('../../undo.ts');
   const named = input.toLowerCase() === 'all' ? 0 : input;
-  const steps = input === '' ? turnStarts(await thread.load(run, caller)) : [named];
-
-  let report: UndoReport | undefined;
-  for (const step of steps) {
-    report = await undoRun(run, { step }, caller);
-    if (report.status !== 'unchanged' || report.unrestorable.length > 0) break;
-  }
-  if (!report) return;
+  const step = input === '' ? beforeLastChange(await thread.load(run, caller)) : named;
+  const report = await undoRun(run, { step }, caller);
   front.tell(describeUndo(report));
   if (report.status === 'refused' && (await talk.choose('Undo the rest?', ON_CONFLICT)) === 0) {
-    front.tell(
-      describeUndo(await undoRun(run, { step: report.step, skipConflicts: true }, caller)),
-    );
+    front.tell(describeUndo(await undoRun(run, { step, skipConflicts: true }, caller)));
   }
   await thread.load(run, caller);
-}
-
-/** The steps after which the person spoke, the latest first. */
-function turnStarts(entries: readonly Entry[]): number[] {
-  const starts = new Set<number>();
-  let step = 0;
-  for (const { event } of entries) {
-    if (event.type === 'model.replied') step++;
-    if (event.type === 'user.said') starts.add(step);
-  }
-  return [...starts].reverse();
 }
 
 async function fork(input: string, talk: Conversation): Promise<void> {

@@ -10,7 +10,7 @@ import type { Command } from './command.ts';
 const AUTONOMY: Readonly<Record<Autonomy, string>> = {
   step: 'asks before each change and each command that could make one',
   guarded: 'works freely in the workspace, and asks before what is risky',
-  auto: 'asks only where a rule says so',
+  auto: 'does what is risky within the boundaries, and refuses to leave them',
 };
 
 export const SETUP_COMMANDS: readonly Command[] = [
