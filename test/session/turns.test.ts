@@ -57,7 +57,9 @@ test('whenever a message is typed, the model gets it once or it is given back', 
     fc.array(typing, { minLength: 2, maxLength: 6 }),
     async (acts) => {
       const w = await talk({ script: () => 'Done.' });
-      const [typed, returned, pending] = [[], [], []];
+      const typed = [];
+      const returned = [];
+      const pending = [];
       for (const [index, { after, act }] of acts.entries()) {
         await new Promise((resolve) => setTimeout(resolve, after));
         if (act === 'interrupt')
@@ -67,7 +69,7 @@ test('whenever a message is typed, the model gets it once or it is given back', 
           pending.push(w.say(typed.at(-1), act));
         }
       }
-      for (const one of pending) await one;
+      await Promise.all(pending);
       const all = [...w.said(), ...returned.map(({ text }) => text)];
       expect(all.toSorted((a, b) => a.localeCompare(b))).toEqual(typed);
       expect(w.errors).toEqual([]);
