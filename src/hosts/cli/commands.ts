@@ -45,6 +45,8 @@ function taskFlags(...names: string[]): Flags {
   return Object.fromEntries(Object.entries(TASK_FLAGS).filter(([name]) => names.includes(name)));
 }
 
+const HEADLESS_ONLY = ['require-verified', 'handoff', 'stdin', 'json'];
+
 export const COMMANDS: Readonly<Record<string, Command>> = {
   run: {
     usage: 'run [TASK]',
@@ -88,6 +90,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       ...JSON_FLAG,
     },
     load: async () => (await import('./commands/locate.ts')).locate,
+  },
+  acp: {
+    usage: 'acp',
+    summary: 'Serve an editor over the Agent Client Protocol, on stdin and stdout.',
+    words: [0, 0],
+    flags: taskFlags(...Object.keys(TASK_FLAGS).filter((name) => !HEADLESS_ONLY.includes(name))),
+    load: async () => (await import('./commands/acp.ts')).acp,
   },
   runs: {
     usage: 'runs',
