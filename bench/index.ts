@@ -10,6 +10,7 @@ import { SIZE_ROW } from './size.ts';
 import { SKILL_ROWS } from './skills.ts';
 import { START_ROWS, TOKEN_ROWS } from './start.ts';
 import { STEP_ROWS } from './steps.ts';
+import { TERMINAL_ROWS } from './terminal.ts';
 
 const ROWS = [
   ...START_ROWS,
@@ -18,6 +19,7 @@ const ROWS = [
   ...MEMORY_ROWS,
   ...TOKEN_ROWS,
   ...SKILL_ROWS,
+  ...TERMINAL_ROWS,
   SIZE_ROW,
   ...LARGE_ROWS,
 ];

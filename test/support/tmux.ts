@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { COMMAND, world } from './world.ts';
 
-const PATIENCE = { timeout: 30_000, interval: 40 };
+const PATIENCE = { timeout: 8_000, interval: 40 };
 
-export const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** A world with a shell in a tmux of its own, for driving the built command as a person would. */
 export async function terminalWorld({ columns = 80, rows = 30, ...options } = {}) {
@@ -27,8 +27,16 @@ export async function terminalWorld({ columns = 80, rows = 30, ...options } = {}
     press('Enter');
   };
 
+  async function launch(args) {
+    await sees(/shell\$$/);
+    // A script keeps the long command line off the screen.
+    place.put({ '../open': `exec ${[process.execPath, COMMAND, ...args].map(quoted).join(' ')}` });
+    enter('sh ../open');
+  }
+
   return {
     ...place,
+    launch,
     screen,
     press,
     type,
@@ -46,12 +54,7 @@ export async function terminalWorld({ columns = 80, rows = 30, ...options } = {}
     },
     /** Starts Waymark, and waits for its prompt or a dialog. */
     async open(args = place.modelFlags) {
-      await sees(/shell\$$/);
-      // The shell stays short of the screen's width, and the command out of the test's way.
-      place.put({
-        '../open': `exec ${[process.execPath, COMMAND, ...args].map(quoted).join(' ')}`,
-      });
-      enter('sh ../open');
+      await launch(args);
       await sees(/─{10}\n.+$/);
     },
     /** Waits until a dialog takes keys. */

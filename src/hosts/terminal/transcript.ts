@@ -162,10 +162,11 @@ export class Transcript {
     for (const part of reply.parts)
       if (part.type === 'reasoning') this.#keep(blocks.thought(`\n${part.text}`));
 
-    const text = textOf(reply.parts).trimStart();
+    const text = textOf(reply.parts);
     const printed = this.#reply.printed.trim();
     this.#reply.open = '';
-    this.#stream(text.startsWith(printed) ? text.slice(printed.length) : text);
+    const isBegun = printed !== '' && text.trimStart().startsWith(printed);
+    this.#stream(isBegun ? text.trimStart().slice(printed.length) : text);
     this.rest();
     for (const { id, name, arguments: written } of callsOf(reply.parts))
       this.#calls.set(id, { tool: name, input: inputOf(written) });

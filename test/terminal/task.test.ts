@@ -1,0 +1,124 @@
+import { describe, expect, test } from 'vitest';
+import { lacksProgram } from '../support/needs.ts';
+import { terminalWorld } from '../support/tmux.ts';
+import { bash, call, write } from '../support/world.ts';
+
+const STEP = ['--autonomy', 'step'];
+
+/** A reply that the model holds back until the test lets it go. */
+function held(reply) {
+  const { promise, resolve } = Promise.withResolvers();
+  return { item: () => promise, release: () => resolve(reply) };
+}
+
+describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
+  test('is typed, steered, approved, interrupted, resumed and undone', async () => {
+    const reading = held(call('read', { path: 'sum.js' }));
+    const edit = call('edit', { path: 'sum.js', old_string: 'a - b', new_string: 'a + b' });
+    const w = await terminalWorld({
+      rows: 50,
+      files: { 'sum.js': 'export const sum = (a, b) => a - b;\n' },
+      script: [reading.item, edit, { silent: true }, 'It **adds** now.'],
+    });
+    await w.open([...w.modelFlags, ...STEP, '--check', 'grep -q "a + b" sum.js']);
+
+    w.enter('Fix the sum');
+    await w.until(() => w.requests.length === 1);
+    w.enter('Keep the name');
+    await w.sees('next step: Keep the name');
+    reading.release();
+
+    await w.asked();
+    expect(w.requests[1].last).toContain('Keep the name');
+    expect(w.screen()).toMatch(/-export .* a - b;\n {2}\+export .* a \+ b;/);
+    expect(w.read('sum.js')).toContain('a - b');
+    w.press('Enter');
+
+    await w.until(() => w.requests.length === 3);
+    w.type('Then write docs');
+    w.press('Tab');
+    await w.sees('queued: Then write docs');
+    w.press('Escape');
+    await w.sees(/cancelled.*─\n› Then write docs\n─/s);
+
+    w.press('C-c', 'C-d');
+    await w.sees(/To go on: waymark --resume \w+/);
+    const run = /--resume (\w+)/.exec(w.screen())[1];
+    w.enter('clear');
+    await w.open(['--resume', run]);
+    await w.sees(/› Fix the sum.*› Keep the name.*● edit sum.js/s);
+    w.enter('Go on');
+    await w.sees(/It adds now.\n\nverified: .*\n {2}✓ grep .*: failed before, passes now/);
+    await w.sees(/compatible\/scripted · step · context \d+% · cached 0% · cost unknown$/);
+    expect(w.requests[3].raw).not.toContain('Then write docs');
+
+    w.enter('/undo');
+    await w.until(() => w.read('sum.js').includes('a - b'));
+  });
+
+  test('a queued message follows the answer, which stays plain', async () => {
+    const first = held('Paris.');
+    const w = await terminalWorld({ script: [first.item, 'Rome.'] });
+    await w.open(['Capital of France?', ...w.modelFlags]);
+    await w.until(() => w.requests.length === 1);
+    w.type('And of Italy?');
+    w.press('Tab');
+    await w.sees('queued: And of Italy?');
+    first.release();
+
+    await w.sees('Paris.\n\nunverified\n\n› And of Italy?\n\nRome.\n\nunverified\n');
+  });
+
+  test('an approval is denied with a reason, left for later, and remembered', async () => {
+    const w = await terminalWorld({
+      script: [bash('touch a'), bash('touch b'), bash('touch b'), 'Done.'],
+    });
+    await w.open(['Make a file', ...w.modelFlags, ...STEP]);
+    await w.asked();
+    w.enter('use b, 不要 a');
+    await w.sees(/bash: touch b.*Esc leaves it/s);
+    expect(w.requests[1].last).toContain('use b, 不要 a');
+
+    w.press('Escape');
+    await w.sees('Press Enter to see what it waits for.');
+    w.press('Enter');
+    await w.asked();
+    expect(w.screen()).toContain('2. Always, in this workspace: bash(touch');
+    w.enter('2');
+
+    await w.sees('Done.');
+    expect([w.has('a'), w.has('b')]).toEqual([false, true]);
+  });
+
+  test('keys that were meant for the prompt never answer an approval', async () => {
+    const writing = held(write('a.txt', 'a'));
+    const w = await terminalWorld({ script: [writing.item, 'Left it.'] });
+    await w.open(['Make a file', ...w.modelFlags, ...STEP]);
+    await w.until(() => w.requests.length === 1);
+    w.type('and then');
+    await w.sees('› and then');
+    writing.release();
+    await w.sees('Allow this?');
+    w.press('Enter');
+    await w.asked();
+    w.press('Enter');
+    w.enter('3');
+
+    await w.sees(/Left it.*› and then/s);
+    expect(w.has('a.txt')).toBe(false);
+  });
+
+  test('a question takes an option, or words of your own', async () => {
+    const ask = (question) => call('ask_user', { question, options: ['Red', 'Green'] });
+    const w = await terminalWorld({ script: [ask('Which door?'), ask('Which roof?'), 'Noted.'] });
+    await w.open(['Paint it', ...w.modelFlags]);
+    await w.sees(/Which door\?.*1\. Red\n.*2\. Green.*Esc leaves it/s);
+    w.press('Down', 'Enter');
+    await w.sees(/Which roof\?.*Esc leaves it/s);
+    w.enter('Slate grey');
+
+    await w.sees('Noted.');
+    expect(w.requests[1].last).toContain('Green');
+    expect(w.requests[2].last).toContain('Slate grey');
+  });
+});
