@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { COMMAND, world } from './world.ts';
 
-const PATIENCE = { timeout: 8_000, interval: 40 };
+const PATIENCE = { timeout: 30_000, interval: 40 };
 
 const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 

@@ -114,12 +114,15 @@ describe.skipIf(lacksProgram('tmux'))('the terminal is given back', () => {
     await w.sees('› half a thought more');
   });
 
-  test('with exit code 2 for a run that does not exist', async () => {
-    const w = await terminalWorld();
-    await w.launch(['--resume', 'nothing']);
-    await w.sees(/error: .*nothing/);
-    w.enter('echo code $?');
-    await w.sees('code 2');
-    await expectRestored(w);
-  });
+  test.each(['--resume', '--autonomy', '--max-steps'])(
+    'with exit code 2 for a bad %s',
+    async (flag) => {
+      const w = await terminalWorld();
+      await w.launch([...w.modelFlags, flag, 'nothing']);
+      await w.sees(/error: .*nothing/s);
+      w.enter('echo code $?');
+      await w.sees('code 2');
+      await expectRestored(w);
+    },
+  );
 });

@@ -108,6 +108,15 @@ describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
     expect(w.has('a.txt')).toBe(false);
   });
 
+  test('an approval shows every line of a long change', async () => {
+    const lines = Array.from({ length: 300 }, (_, n) => `line ${n}`);
+    const w = await terminalWorld({ script: [write('long.txt', lines.join('\n'))] });
+    await w.open(['Write a lot', ...w.modelFlags, ...STEP]);
+    await w.asked();
+
+    expect(w.all().match(/(?<=\+)line \d+/g)).toEqual(lines);
+  });
+
   test('a question takes an option, or words of your own', async () => {
     const ask = (question) => call('ask_user', { question, options: ['Red', 'Green'] });
     const w = await terminalWorld({ script: [ask('Which door?'), ask('Which roof?'), 'Noted.'] });

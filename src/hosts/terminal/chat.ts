@@ -4,7 +4,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Session } from '../../operations/session/types.ts';
 import type { StartOptions } from '../../settings/options.ts';
 import { harmless } from '../cli/output.ts';
-import { plain, words as wordsBlock } from './blocks.ts';
+import { plain } from './blocks.ts';
 import { completion } from './completion.ts';
 import type { frontOf } from './front.ts';
 import type { History } from './history.ts';
@@ -48,10 +48,7 @@ export class Chat implements Actions {
 
   send(typed: string, when: 'steer' | 'queue'): void {
     const { view, history } = this.#parts;
-    if (typed === '') {
-      if (view.isWaiting && !this.isBusy()) void this.#submit('', when);
-      return;
-    }
+    if (typed === '') return this.#reopenWait();
     if (/^\/(exit|quit)$/.test(typed)) return this.onLeave();
     view.prompt.addToHistory(typed);
     history.add(view.prompt.wordsOf(typed).text);
@@ -67,7 +64,9 @@ export class Chat implements Actions {
 
   async close(): Promise<void> {
     const { view, session, history } = this.#parts;
-    await this.interrupt();
+    const interrupted = this.interrupt();
+    while (view.top === 'dialog') view.leaveDialog();
+    await interrupted;
     // What was typed and never sent is one Up key away the next time.
     if (!view.prompt.isEmpty) history.add(view.prompt.wordsOf(view.prompt.getText()).text);
     await session.close();
@@ -78,13 +77,24 @@ export class Chat implements Actions {
     const words = view.prompt.wordsOf(typed);
     // A message is shown once the run has it. A command leaves no such trace.
     const isCommand = /^(!|\/[^\s/]+(\s|$))/.test(typed);
-    if (isCommand) view.transcript.add(wordsBlock(typed));
+    if (isCommand) view.transcript.addCommand(typed);
 
     const canSend = isCommand || (await this.#needModel());
     const { refused } = canSend ? await session.submit(words, when) : { refused: words };
     if (refused) view.prompt.restore([refused]);
     if (typed === '/help') view.transcript.add(plain(KEYS_HELP));
     view.screen.requestRender();
+  }
+
+  #reopenWait(): void {
+    const { view, front, session } = this.#parts;
+    const { run, busy } = session.standing;
+    if (view.wait !== 'left' || !run || busy) return;
+    view.wait = 'reopening';
+    session.open(run).catch((error: unknown) => {
+      view.wait = undefined;
+      front.tell(messageOf(error), 'error');
+    });
   }
 
   /** A person who left the first-start walk gets it again with the next message. */

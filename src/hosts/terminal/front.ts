@@ -4,7 +4,7 @@ import type { Front } from '../../operations/session/types.ts';
 import type { Interview } from '../../operations/setup/index.ts';
 import { oneLine } from '../cli/status-line.ts';
 import { plain, verdict } from './blocks.ts';
-import { decide } from './requests.ts';
+import { decide, withWholeDiff } from './requests.ts';
 import { dim, red } from './style.ts';
 import type { View } from './view.ts';
 
@@ -25,12 +25,14 @@ export function frontOf(view: View): Front & Interview {
     onResult(result) {
       transcript.rest();
       transcript.add(verdict(result));
-      view.isWaiting = result.waiting !== undefined;
+      view.wait = result.waiting && 'left';
     },
     onSwitched(past) {
+      const isOnScreen = view.wait === 'reopening';
+      view.wait = undefined;
+      if (isOnScreen) return;
       screen.print((width) => ['', dim('═'.repeat(width))]);
       transcript.replay(past);
-      view.isWaiting = false;
     },
     onStatus: (standing) => view.showStanding(standing),
     onDownload: (label, done, total) =>
@@ -39,8 +41,8 @@ export function frontOf(view: View): Front & Interview {
       ),
     tell: (text: string, tone?: 'error') => transcript.add(plain(text, tone && red)),
 
-    decide(request, signal) {
-      transcript.addRequest(request);
+    async decide(request, signal) {
+      transcript.addRequest(await withWholeDiff(request));
       return decide(request, (question) => view.ask(question, signal));
     },
     async choose(title, choices) {

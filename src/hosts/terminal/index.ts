@@ -1,6 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { InputError } from '../../core/errors.ts';
 import { openSession } from '../../operations/session/index.ts';
+import { contractOf, setupOf } from '../../settings/contract.ts';
 import { placeOf, userHome } from '../../settings/places.ts';
 import type { Arguments } from '../cli/command.ts';
 import { EXIT_CODES, interruption, taskOptions } from '../cli/headless.ts';
@@ -24,6 +25,9 @@ export async function terminal(given: Arguments): Promise<number> {
     taskFile: given.one('task'),
     baseline: !given.has('no-baseline'),
   };
+  // A bad flag can't be mended from inside, so it is refused before the prompt opens.
+  setupOf({}, options);
+  contractOf({ result: '' }, {}, options);
   const { cwd, workspace } = placeOf(process.cwd());
   const view = new View();
   const front = frontOf(view);

@@ -10,21 +10,37 @@ import { markdown } from './markdown.ts';
 import type { Block } from './screen.ts';
 import { bold, hang, yellow } from './style.ts';
 
+/** Milliseconds, after which the old and the new text are shown whole. */
+const DIFF_TIME = 1000;
+
 type Ask = (question: Question) => Promise<Outcome>;
 
 /** It is printed whole above the dialog, where a long one can be scrolled through. */
 export function requestBlock({ kind, text, change }: Request): Block {
   if (kind === 'question') return markdown(text);
   const [first = '', ...rest] = harmless(text).split('\n');
-  const isDiffWhole = change && !/…$|^… \d+ more lines$/m.test(change.diff);
-  // The indented lines are the call's arguments, which a whole diff says better.
-  const lines = isDiffWhole ? rest.filter((line) => !line.startsWith('  ')) : rest;
   const title = change ? `${first} ${harmless(change.path)}` : first;
   return (width) => [
     ...hang(yellow('? '), bold(title), width),
     ...(change ? diffLines(change.diff, width) : []),
-    ...lines.flatMap((line) => hang('  ', line, width)),
+    ...rest.flatMap((line) => hang('  ', line, width)),
   ];
+}
+
+/** A diff for display is cut to a length, but nobody should approve lines that they can't see. */
+export async function withWholeDiff(request: Request): Promise<Request> {
+  const { change } = request;
+  if (!change || !/…$|^… \d+ more lines$/m.test(change.diff)) return request;
+  const { structuredPatch } = await import('diff');
+  const { before = '', after } = change;
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DIFF_TIME });
+  const marked = (sign: string, text: string): string[] =>
+    text.split('\n').map((line) => sign + line);
+  const lines = patch?.hunks.flatMap((hunk) => [`@@ line ${hunk.newStart} @@`, ...hunk.lines]) ?? [
+    ...marked('-', before),
+    ...marked('+', after),
+  ];
+  return { ...request, change: { ...change, diff: lines.join('\n') } };
 }
 
 export function decide(request: Request, ask: Ask): Promise<Reply | undefined> {

@@ -34,6 +34,8 @@ export class Transcript {
   #reply = { printed: '', open: '' };
   #openPart: { text: string; width: number; lines: readonly string[] } | undefined;
   #output = '';
+  /** Shown already, should it turn out to be a message, as a skill's is. */
+  #command: string | undefined;
 
   constructor(print: (block: Block) => void) {
     this.#print = print;
@@ -44,6 +46,11 @@ export class Transcript {
     const gap = kind && this.#wasStep ? [] : [''];
     this.#wasStep = kind === 'step';
     this.#keep((width, isExpanded) => [...gap, ...block(width, isExpanded)]);
+  }
+
+  addCommand(typed: string): void {
+    this.#command = typed;
+    this.add(blocks.words(typed));
   }
 
   addRequest(request: Request): void {
@@ -57,7 +64,9 @@ export class Transcript {
     const { event } = entry;
     switch (event.type) {
       case 'user.said':
-        return this.add(blocks.words(event.text, event.images?.length));
+        if (event.text !== this.#command) this.add(blocks.words(event.text, event.images?.length));
+        this.#command = undefined;
+        return;
       case 'model.replied':
         return this.#onReply(event);
       case 'call.started':
