@@ -120,11 +120,27 @@ test('a job outlives approvals and turns, and edits between turns stay the userâ
 test('a local model stays loaded until its settings change', async () => {
   const close = vi.fn();
   const open = vi.fn(async () => ({ model: { close } }));
-  const keeper = new SessionKeeper();
+  const keeper = new SessionKeeper(() => new AbortController().signal);
   for (const model of ['local/a', 'local/a'])
     await (await keeper.model({ model }, open)).model.close?.();
   expect([open.mock.calls.length, close.mock.calls.length]).toEqual([1, 0]);
   await keeper.model({ model: 'local/b' }, open);
   await keeper.close();
   expect([open.mock.calls.length, close.mock.calls.length]).toEqual([2, 2]);
+});
+
+test('the loading of a local model can be interrupted, and serves the next message', async () => {
+  let stop = new AbortController();
+  const loading = Promise.withResolvers();
+  const open = vi.fn(() => loading.promise);
+  const keeper = new SessionKeeper(() => stop.signal);
+  const first = keeper.model({ model: 'local/a' }, open);
+  await until(() => open.mock.calls.length);
+  stop.abort();
+  await expect(first).rejects.toBe(stop.signal.reason);
+
+  stop = new AbortController();
+  loading.resolve({ model: {}, window: 7 });
+  expect(await keeper.model({ model: 'local/a' }, open)).toMatchObject({ window: 7 });
+  expect(open).toHaveBeenCalledOnce();
 });

@@ -13,6 +13,7 @@ import { requestOf } from './request.ts';
 import { Thread } from './thread.ts';
 import { Turns } from './turns.ts';
 import type { Choice, Front, Standing } from './types.ts';
+import { unless } from './unless.ts';
 
 /** Follows runs for a person. Commands act through it. */
 export class Conversation {
@@ -20,7 +21,7 @@ export class Conversation {
   /** As the session was opened with. */
   readonly flags: StartOptions;
   readonly turns: Turns;
-  readonly keeper = new SessionKeeper();
+  readonly keeper = new SessionKeeper(() => this.turns.signal);
   thread: Thread;
   /** What config says, for the time before there is a run. */
   defaults: Partial<Setup> = {};
@@ -133,21 +134,5 @@ export class Conversation {
       this.#noticed.add(progress.text);
     }
     this.front.onProgress?.(progress);
-  }
-}
-
-/** The signal withdraws a question, whether or not the host heeds it. */
-async function unless<Answer>(
-  signal: AbortSignal,
-  ask: () => Promise<Answer>,
-): Promise<Answer | undefined> {
-  if (signal.aborted) return undefined;
-  const { promise: withdrawn, resolve: settle } = Promise.withResolvers<undefined>();
-  const withdraw = (): void => settle(undefined);
-  signal.addEventListener('abort', withdraw);
-  try {
-    return await Promise.race([withdrawn, ask()]);
-  } finally {
-    signal.removeEventListener('abort', withdraw);
   }
 }

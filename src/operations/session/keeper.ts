@@ -1,6 +1,7 @@
 import type { Fence, Keeper, OpenedModel } from '../../compose.ts';
 import { canonical } from '../../core/digest.ts';
 import type { Shell } from '../../core/ports.ts';
+import { unless } from './unless.ts';
 
 interface Kept<Part> {
   readonly key: string;
@@ -9,16 +10,28 @@ interface Kept<Part> {
 
 /** Keeps a model that is loaded in this process, and a shell with jobs, from one turn to the next. */
 export class SessionKeeper implements Keeper {
-  #model: Kept<OpenedModel> | undefined;
+  readonly #signal: () => AbortSignal;
+  #model: (Kept<Promise<OpenedModel>> & { loaded?: OpenedModel }) | undefined;
   #shell: Kept<Shell> | undefined;
+
+  /** `signal` gives the one that interrupts the present turn. */
+  constructor(signal: () => AbortSignal) {
+    this.#signal = signal;
+  }
 
   async model(settings: { model: string }, open: () => Promise<OpenedModel>): Promise<OpenedModel> {
     const key = canonical(settings);
     if (this.#model?.key !== key) await this.#unload();
     // Any other is cheap to open, and so sees a new key or a new window at once.
     if (!settings.model.startsWith('local/')) return open();
-    this.#model ??= { key, part: await open() };
-    const { part } = this.#model;
+    const kept = (this.#model ??= { key, part: open() });
+    kept.part.catch(() => {
+      if (this.#model === kept) this.#model = undefined;
+    });
+    // A download can take minutes. It goes on behind an interruption, and serves the next message.
+    const signal = this.#signal();
+    const part = (kept.loaded ??= await unless(signal, () => kept.part));
+    if (!part) throw signal.reason;
     return { ...part, model: { ask: (prompt, asking) => part.model.ask(prompt, asking) } };
   }
 
@@ -50,6 +63,8 @@ export class SessionKeeper implements Keeper {
   async #unload(): Promise<void> {
     const kept = this.#model;
     this.#model = undefined;
-    await kept?.part.model.close?.();
+    const closing = kept?.part.then(({ model }) => model.close?.());
+    if (kept?.loaded) await closing;
+    else closing?.catch(() => undefined);
   }
 }
