@@ -30,7 +30,9 @@ describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
 
     await w.asked();
     expect(w.requests[1].last).toContain('Keep the name');
-    expect(w.screen()).toMatch(/-export .* a - b;\n {2}\+export .* a \+ b;/);
+    expect(w.screen()).toMatch(
+      /\? edit sum.js\n.*\n {2}-export .* a - b;\n {2}\+export .* a \+ b;/,
+    );
     expect(w.read('sum.js')).toContain('a - b');
     w.press('Enter');
 

@@ -1,6 +1,7 @@
 /** Puts an approval or a question to the person. */
 
 import type { Remembered } from '../../core/events.ts';
+import { displayPath } from '../../machinery/paths.ts';
 import type { Reply } from '../../operations/reply.ts';
 import type { Request } from '../../operations/session/types.ts';
 import { harmless } from '../cli/output.ts';
@@ -19,7 +20,7 @@ type Ask = (question: Question) => Promise<Outcome>;
 export function requestBlock({ kind, text, change }: Request): Block {
   if (kind === 'question') return markdown(text);
   const [first = '', ...rest] = harmless(text).split('\n');
-  const title = change ? `${first} ${harmless(change.path)}` : first;
+  const title = change ? `${first} ${harmless(displayPath(process.cwd(), change.path))}` : first;
   return (width) => [
     ...hang(yellow('? '), bold(title), width),
     ...(change ? diffLines(change.diff, width) : []),

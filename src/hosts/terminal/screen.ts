@@ -4,7 +4,12 @@
  * conversation for each key, and wipe the scrollback at a resize.
  */
 
-import { ProcessTerminal, TuiMainScreen, visibleWidth } from '@earendil-works/pi-tui';
+import {
+  ProcessTerminal,
+  stripTerminalSequences,
+  TuiMainScreen,
+  visibleWidth,
+} from '@earendil-works/pi-tui';
 import { cut } from './style.ts';
 
 /** A finished part of the conversation. */
@@ -120,6 +125,8 @@ export class Screen extends TuiMainScreen {
     const { columns } = this.terminal;
     const { row, col } = this.#cursor;
     let rows = rowsOf(this.#live.slice(0, row), columns) + Math.floor(col / columns);
+    // With live lines out of view, where the blocks are is no longer known.
+    if (rows > rowsAbove) this.#printed = [];
     for (const { block, lines } of this.#printed.toReversed()) {
       const more = rowsOf(lines, columns);
       if (rows + more > rowsAbove) break;
@@ -153,7 +160,19 @@ function up(rows: number): string {
   return rows > 0 ? `\x1b[${rows}A` : '';
 }
 
-/** How many rows the terminal has folded these lines into. */
+/** How many rows the terminal has folded these lines into. It never splits a wide character. */
 function rowsOf(lines: readonly string[], columns: number): number {
-  return lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(visibleWidth(line) / columns)), 0);
+  let rows = lines.length;
+  for (const line of lines) {
+    let used = 0;
+    for (const { segment } of new Intl.Segmenter().segment(stripTerminalSequences(line))) {
+      const width = visibleWidth(segment);
+      if (used + width > columns) {
+        rows++;
+        used = 0;
+      }
+      used += width;
+    }
+  }
+  return rows;
 }

@@ -29,11 +29,12 @@ export function hang(prefix: string, text: string, width: number): string[] {
   );
 }
 
-/** Wraps each line under its own indentation. */
+/** Wraps each line under its own indentation, or under the second column of a table. */
 export function wrap(text: string, width: number): string[] {
   return text.split('\n').flatMap((line) => {
-    const indent = /^ {0,8}/.exec(line)?.[0] ?? '';
-    return hang(indent, line.slice(indent.length), width);
+    const lead = /^.*?\S {2,}|^ */.exec(line)?.[0] ?? '';
+    const prefix = visibleWidth(lead) <= width / 2 ? lead : '';
+    return hang(prefix, line.slice(prefix.length), width);
   });
 }
 

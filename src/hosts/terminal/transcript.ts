@@ -18,6 +18,8 @@ import { dim, yellow } from './style.ts';
 
 /** Blocks that the detailed view, and a run that is taken up again, go back by. */
 const KEPT = 500;
+/** Characters. Of a longer part only the end is drawn while it streams, or keys would lag. */
+const LONG_PART = 6000;
 const OUTPUT_TAIL = { lines: 4, characters: 2000 };
 /** What these tools do is shown in a form of its own. */
 const SPEAKING_TOOLS = ['plan', 'ask_user'];
@@ -148,8 +150,10 @@ export class Transcript {
   /** The part of a reply that may still change, the calls that run, and their latest output. */
   live(width: number): string[] {
     const text = this.#reply.open;
-    if (this.#openPart?.text !== text || this.#openPart.width !== width)
-      this.#openPart = { text, width, lines: markdown(text)(width, false) };
+    if (this.#openPart?.text !== text || this.#openPart.width !== width) {
+      const block = text.length > LONG_PART ? blocks.plain(text.slice(-LONG_PART)) : markdown(text);
+      this.#openPart = { text, width, lines: block(width, false) };
+    }
     const calls = [...this.#running].flatMap((id) => this.#calls.get(id) ?? []);
     const output = this.#output.split(/[\r\n]+/).filter((line) => line.trim() !== '');
     const lines = [

@@ -99,7 +99,9 @@ export class View {
   render(width: number): string[] {
     const dialog = this.#dialogs[0]?.dialog;
     const bottom = dialog?.render(width, !this.#deafness) ?? this.#promptLines(width);
-    const room = this.screen.terminal.rows - bottom.length - 1;
+    const { rows } = this.screen.terminal;
+    // Live lines that a resize pushes out of view can't be erased, so they leave room above them.
+    const room = Math.min(rows - bottom.length - 1, Math.floor(rows / 2));
     return [...(room > 0 ? this.transcript.live(width).slice(-room) : []), '', ...bottom];
   }
 
