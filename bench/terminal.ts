@@ -85,7 +85,7 @@ const READY: Row = {
 };
 
 const KEY: Row = {
-  name: 'terminal: key after 1,000 messages',
+  name: 'terminal: key, 1,000 messages',
   unit: 'ms',
   target: 1.2,
   skip,

@@ -101,7 +101,7 @@ export class View {
     const bottom = dialog?.render(width, !this.#deafness) ?? this.#promptLines(width);
     const { rows } = this.screen.terminal;
     // Live lines that a resize pushes out of view can't be erased, so they leave room above them.
-    const room = Math.min(rows - bottom.length - 1, Math.floor(rows / 2));
+    const room = Math.floor((rows - bottom.length) / 2);
     return [...(room > 0 ? this.transcript.live(width).slice(-room) : []), '', ...bottom];
   }
 
