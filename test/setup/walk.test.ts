@@ -46,8 +46,8 @@ test('a wrong address is corrected, and the config keeps its comments and settin
 test("a server's models are listed, and a config of comments alone keeps them", async () => {
   const w = await newcomer({ home: { 'config.yaml': '# To do\n' } });
   const { url } = await ollama(4096);
-  const { stderr } = await w.setup(['2', url, KEY, '2'], { OPENAI_API_KEY: 'sk-other-99' });
-  expect(stderr).toContain('OPENAI_API_KEY is set, and wins');
+  const { stderr } = await w.setup(['2', url, KEY, '2'], { WAYMARK_API_KEY: 'sk-other-99' });
+  expect(stderr).toContain('WAYMARK_API_KEY is set, and wins');
   expect(w.stored('config.yaml')).toMatch(/# To do[^]*model: compatible\/org\/large/);
 });
 
@@ -82,7 +82,7 @@ test('the first start asks only where nothing names a model', async () => {
   expect(await asks({})).toBe(false);
 });
 
-test('a stored key yields to the environment, and goes to no other address', async () => {
+test('a stored key yields to WAYMARK_API_KEY, and goes to no other address', async () => {
   const spent = { error: { status: 402 } };
   const w = await newcomer({ script: ['a', spent] });
   const other = await scriptedServer(['b', 'c']);
@@ -90,13 +90,29 @@ test('a stored key yields to the environment, and goes to no other address', asy
     'keys.json': keysFor(w.server.url),
     'config.yaml': `fallback: compatible/b\nmodels: { compatible/b: { baseUrl: "${other.url}" } }`,
   });
-  await w.start(['run', 'Hi', ...w.modelFlags], { env: { OPENAI_API_KEY: 'from-env' } }).done;
+  await w.start(['run', 'Hi', ...w.modelFlags], { env: { WAYMARK_API_KEY: 'from-env' } }).done;
   await w.run('Hi');
   await w.waymark('run', 'Hi', '--model', 'compatible/x', '--base-url', other.url);
   await other.close();
   const sent = ({ requests }) => requests.map(({ headers }) => headers.authorization);
   expect(sent(w)).toEqual(['Bearer from-env', `Bearer ${KEY}`]);
   expect(sent(other)).toEqual([undefined, undefined]);
+});
+
+test.each([
+  ['model', (first) => first, [KEY, 'general']],
+  ['fallback', (_first, second) => second, ['general', KEY]],
+])("a key stored for the %s's address beats the provider's variable", async (_name, one, keys) => {
+  const w = await newcomer({ script: [{ error: { status: 402 } }] });
+  const other = await scriptedServer(['b']);
+  writeFiles(w.state, {
+    'keys.json': keysFor(one(w.server, other).url),
+    'config.yaml': `fallback: compatible/b\nmodels: { compatible/b: { baseUrl: "${other.url}" } }`,
+  });
+  await w.start(['run', 'Hi', ...w.modelFlags], { env: { OPENAI_API_KEY: 'general' } }).done;
+  await other.close();
+  const sent = [...w.requests, ...other.requests].map(({ headers }) => headers.authorization);
+  expect(sent).toEqual(keys.map((key) => `Bearer ${key}`));
 });
 
 test('a run can neither read the stored keys nor see one elsewhere', async () => {

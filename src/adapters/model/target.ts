@@ -15,17 +15,18 @@ export interface Target extends ModelOverrides {
   readonly keyVariable?: string;
 }
 
+type GivenKey = Pick<Target, 'key' | 'keyVariable'>;
+
 const OVERRIDING_KEY = 'WAYMARK_API_KEY';
 
 export function primaryTarget(choice: ModelChoice, surroundings: Surroundings): Target {
   const named = lookUp(choice.model, choice.models);
-  const variables = [OVERRIDING_KEY, ...(PROVIDERS[named.provider]?.keys ?? [])];
   const target = {
     ...named,
     baseUrl: choice.baseUrl ?? named.baseUrl,
     contextWindow: choice.contextWindow ?? named.contextWindow,
     toolCalls: choice.toolCalls ?? named.toolCalls,
-    ...(named.provider !== LOCAL && readKey(variables, surroundings.env)),
+    ...environmentKey(named, surroundings.env),
   };
   return addressed(target, surroundings);
 }
@@ -39,9 +40,12 @@ export function fallbackTarget(
   if (choice.fallback === undefined) return undefined;
   const named = lookUp(choice.fallback, choice.models);
   if (named.provider === primary.provider) {
-    // A stored key is looked up anew, since the address may be another.
-    const key = primary.keyVariable && primary.key;
-    return addressed({ ...named, baseUrl: named.baseUrl ?? primary.baseUrl, key }, surroundings);
+    // The key is looked up anew, since one may be stored for the fallback's address.
+    const baseUrl = named.baseUrl ?? primary.baseUrl;
+    return addressed(
+      { ...named, baseUrl, ...environmentKey(named, surroundings.env) },
+      surroundings,
+    );
   }
   const { key } = readKey(PROVIDERS[named.provider]?.keys ?? [], surroundings.env);
   const isPrimarys = key !== undefined && key === primary.key;
@@ -93,10 +97,12 @@ function unknownProvider(provider: string, id: string): InputError {
   );
 }
 
-function readKey(
-  variables: readonly string[],
-  env: Environment,
-): Pick<Target, 'key' | 'keyVariable'> {
+function environmentKey({ provider }: Target, env: Environment): GivenKey {
+  if (provider === LOCAL) return {};
+  return readKey([OVERRIDING_KEY, ...(PROVIDERS[provider]?.keys ?? [])], env);
+}
+
+function readKey(variables: readonly string[], env: Environment): GivenKey {
   for (const variable of variables) {
     const key = env[variable]?.trim();
     if (!key) continue;
@@ -120,13 +126,15 @@ function addressed(target: Target, { env, home }: Surroundings): Target {
     );
   }
   const baseUrl = checkedUrl(address, target.name);
-  const key = target.key ?? storedKeys(home)[baseUrl];
-  if (!key && isHostedBy(provider, baseUrl)) {
+  // A provider's variable is not meant for one address, and a stored key is.
+  const stored = target.keyVariable === OVERRIDING_KEY ? undefined : storedKeys(home)[baseUrl];
+  if (stored) return { ...target, baseUrl, key: stored, keyVariable: undefined };
+  if (!target.key && isHostedBy(provider, baseUrl)) {
     throw new InputError(
       `${target.name} needs a key. Set ${provider.keys[0]}, or run \`waymark setup\`.`,
     );
   }
-  return { ...target, baseUrl, key };
+  return { ...target, baseUrl };
 }
 
 function isHostedBy(provider: Provider, baseUrl: string): boolean {

@@ -31,7 +31,7 @@ const WINDOWS = [
 ];
 
 const ADVICE: Partial<Record<ModelErrorKind, string>> = {
-  auth: 'Check the key in the provider’s usual variable, or in WAYMARK_API_KEY. `waymark setup` replaces a stored one.',
+  auth: 'Check the key in use: WAYMARK_API_KEY, or else one stored by `waymark setup`, or else the provider’s usual variable.',
   quota: 'Check the account’s credit and quota, or use another model.',
   model_not_found: 'Check the id given to --model.',
   context_overflow: 'Give the real size with --context-window, or use a larger model.',
