@@ -48,6 +48,8 @@ function fromPackage(folder: string): ProjectCommands {
     const script = scripts[name];
     if (typeof script !== 'string' || !script.trim()) return undefined;
     if (/no tests? specified/i.test(script)) return undefined;
+    // A watcher never exits.
+    if (/\s--watch(All)?(?!=| false)\b(?!-)/.test(script)) return undefined;
     // `bun test` is Bun's own runner, and not the script.
     return name === 'test' && tool !== 'bun' ? `${tool} test` : `${tool} run ${name}`;
   };

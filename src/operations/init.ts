@@ -1,10 +1,11 @@
 /** Gives a project its first instructions and config. What exists is never touched. */
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { keyOf } from '../core/contract.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { entriesOf } from '../machinery/disk.ts';
+import { readUserText } from '../machinery/encoding.ts';
 import { detectCommands, type ProjectCommands } from '../machinery/project-commands.ts';
 import { placeOf, waymarkHome } from '../settings/places.ts';
 import { updateRecord } from '../settings/project-record.ts';
@@ -26,7 +27,6 @@ const CONFIG = '.agents/waymark.yaml';
 export function initProject(caller: Caller): InitReport {
   const { workspace } = placeOf(caller.cwd);
   const home = waymarkHome(caller.env);
-  const commands = detectCommands(workspace);
   const find = (folder: string, pattern: RegExp): string[] =>
     entriesOf(join(workspace, folder))
       .filter(({ name }) => pattern.test(name))
@@ -38,6 +38,8 @@ export function initProject(caller: Caller): InitReport {
   ];
   const configs = find('.agents/', /^waymark\.ya?ml$/i);
 
+  if (configs.length === 0 || instructions.length === 0) requireReadableManifest(workspace);
+  const commands = detectCommands(workspace);
   const written: string[] = [];
   // One check only: a linter that already complains would hold up every run.
   const check = configs.length === 0 ? (commands.test ?? commands.build) : undefined;
@@ -56,6 +58,18 @@ export function initProject(caller: Caller): InitReport {
   }
   const kept = [...instructions, ...configs];
   return { workspace, commands, checks: check ? [check] : [], written, kept };
+}
+
+/** Files written without its scripts would stay so, since a second `init` keeps them. */
+function requireReadableManifest(workspace: string): void {
+  const path = join(workspace, 'package.json');
+  try {
+    if (existsSync(path)) JSON.parse(readUserText(path));
+  } catch (error) {
+    throw new InputError(
+      `Could not read ${path} (${messageOf(error)}). Mend it, and run \`waymark init\` again.`,
+    );
+  }
 }
 
 function create(path: string, text: string): void {
@@ -82,9 +96,10 @@ function configText(commands: ProjectCommands, check: string | undefined): strin
   return [
     '# A run that changes a file is verified only when these commands exit 0.',
     '# After you add one, `waymark trust` lets it run without asking.',
+    "# `cwd: .` runs it at the project's root, wherever the run starts.",
     'checks:',
-    ...(check ? [`  - ${check}`] : []),
-    ...suggested.map((command) => `  # - ${command}`),
+    ...(check ? [`  - { run: ${check}, cwd: . }`] : []),
+    ...suggested.map((command) => `  # - { run: ${command}, cwd: . }`),
     '',
   ].join('\n');
 }

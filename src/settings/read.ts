@@ -1,7 +1,7 @@
 /** Finds and reads the user's settings. The YAML parser loads only where there is a file for it. */
 
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { codeOf, InputError, messageOf } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
 import { readUserText } from '../machinery/encoding.ts';
@@ -20,12 +20,17 @@ export function readUserConfig(home: string, cwd: string): Promise<Config> {
   return readConfigFile(join(home, 'config'), cwd);
 }
 
-/** Its globs are written from the workspace's root, and returned as seen from the current folder. */
+/** Its globs and folders are written from the workspace's root, and returned as seen from `cwd`. */
 export async function readProjectConfig({ workspace, cwd }: Place): Promise<Config> {
   const config = await readConfigFile(join(workspace, '.agents', 'waymark'), cwd);
+  const wayTo = (folder: string): string =>
+    relative(cwd, resolve(workspace, folder)).replaceAll('\\', '/');
+  config.checks &&= config.checks.map(({ cwd: folder, ...check }) =>
+    folder && wayTo(folder) ? { ...check, cwd: wayTo(folder) } : check,
+  );
   if (!config.boundaries || workspace === cwd) return config;
 
-  const up = relative(cwd, workspace).replaceAll('\\', '/');
+  const up = wayTo('.');
   const rebase = (glob: string): string => glob.replace(/^!?(?![!/~])/, `$&${up}/`);
   const { write, protect } = config.boundaries;
   return {

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DEFAULT_LIMITS, keyOf, type Limits } from '../core/contract.ts';
+import { DEFAULT_LIMITS, keyOf, type Limits, type RunEvidence } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import { isInside, resolvePath } from '../machinery/paths.ts';
@@ -75,6 +75,9 @@ export function restrictionsOf(
     project;
   const isWithin = (glob: string): boolean =>
     !/[{\\]|[*?[].*\.\./.test(glob) && isInside(place.workspace, resolvePath(place.cwd, glob));
+  // `init` vouches for its check at the root, wherever a run starts.
+  const isOwn = ({ cwd, ...check }: RunEvidence): boolean =>
+    ownChecks.includes(keyOf(check)) && (!cwd || resolvePath(place.cwd, cwd) === place.workspace);
   const isStricter =
     autonomy && AUTONOMIES.indexOf(autonomy) <= AUTONOMIES.indexOf(user.autonomy ?? 'guarded');
 
@@ -85,7 +88,7 @@ export function restrictionsOf(
     contextWindow,
     toolCalls,
     skills,
-    checks: project.checks?.filter((check) => ownChecks.includes(keyOf(check))),
+    checks: project.checks?.filter(isOwn),
     autonomy: isStricter ? autonomy : undefined,
     sandbox: project.sandbox === true ? true : undefined,
     stop: lowerLimits(project.stop, { ...DEFAULT_LIMITS, ...user.stop }),

@@ -1,4 +1,8 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { lacksProgram } from '../support/needs.ts';
 import { world, write } from '../support/world.ts';
 
 const PROJECT = { 'package.json': '{"scripts":{"test":"test -f a.txt","lint":"false"}}' };
@@ -57,4 +61,35 @@ test('a file in the place of the folder is named', async () => {
   const { code, stderr } = await w.waymark('init');
   expect([code, w.read('.agents')]).toEqual([2, 'mine']);
   expect(stderr).toContain('.agents is a folder');
+});
+
+test.skipIf(lacksProgram('make'))(
+  'from a subfolder, the check runs at the root, unasked',
+  async () => {
+    const files = { Makefile: 'test:\n\ttest -f src/a.txt\n', 'src/b.txt': 'b' };
+    const w = await world({ files, script: CHANGE });
+    execFileSync('git', ['init', '-q'], { cwd: w.folder });
+    await w.waymark('init');
+    const args = ['run', 'Write a.txt', '--json', ...w.modelFlags];
+    const { result, stderr } = await w.start(args, { cwd: join(w.folder, 'src') }).done;
+    expect([result.status, stderr]).toEqual(['verified', '']);
+  },
+);
+
+test('a package.json that is damaged is named, and nothing is written', async () => {
+  const w = await world({ files: { 'package.json': '{"scripts": {"test": "x",}}' } });
+  const { code, stderr } = await w.waymark('init');
+  expect([code, existsSync(join(w.folder, CONFIG))]).toEqual([2, false]);
+  expect(stderr).toContain('package.json');
+});
+
+test.each([
+  ['jest --watch', []],
+  ['jest --watchAll --ci', []],
+  ['jest --watchAll=false', ['npm test']],
+])('the test script "%s" gives the checks %j', async (script, checks) => {
+  const w = await world({
+    files: { 'package.json': JSON.stringify({ scripts: { test: script } }) },
+  });
+  expect((await w.waymark('init', '--json')).result.checks).toEqual(checks);
 });
