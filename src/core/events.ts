@@ -198,6 +198,8 @@ export type Event =
       readonly type: 'run.closed';
       readonly status: Exclude<Status, 'waiting'>;
       readonly reason: string;
+      /** It was stopped by a limit of steps, time or cost. */
+      readonly atLimit?: true;
     };
 
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;

@@ -9,7 +9,7 @@ import { cutOff, fromWaymark, LAPSES, outcomeUnknown, STUCK_WARNING, skipped } f
 export type Step =
   | { readonly do: 'rest' | 'open' | 'read' | 'baseline' | 'ask' | 'direct' | 'verify' }
   | { readonly do: 'call'; readonly calls: readonly PendingCall[] }
-  | { readonly do: 'stop'; readonly reason: string }
+  | { readonly do: 'stop'; readonly reason: string; readonly atLimit?: true }
   | { readonly do: 'record'; readonly event: Event };
 
 /** The one decision of a run: what to do now. */
@@ -32,8 +32,10 @@ export function next(state: State): Step {
   if (claim === 'upheld') return close(state);
   if (state.handed) return { do: 'direct' };
 
-  const reason = stuck(state) ?? limitReached(state);
+  const reason = stuck(state);
   if (reason) return { do: 'stop', reason };
+  const limit = limitReached(state);
+  if (limit) return { do: 'stop', reason: limit, atLimit: true };
   if (!habits.warned && repeats(habits) >= WARN_AT_REPEAT) return note('stuck', STUCK_WARNING);
   if (lapse) return note('lapse', LAPSES[lapse]);
   return { do: 'ask' };

@@ -62,7 +62,7 @@ async function perform(step: Step, run: Run): Promise<void> {
       return readWords(run);
     case 'ask': {
       const refusal = await run.ports.permit?.();
-      return refusal === undefined ? askModel(run) : stop(refusal, run);
+      return refusal === undefined ? askModel(run) : stop(run, refusal, true);
     }
     case 'direct':
       return (await import('./direct.ts')).direct(run);
@@ -71,18 +71,18 @@ async function perform(step: Step, run: Run): Promise<void> {
     case 'verify':
       return verifyClaim(run);
     case 'stop':
-      return stop(step.reason, run);
+      return stop(run, step.reason, step.atLimit);
   }
 }
 
-async function stop(reason: string, run: Run): Promise<void> {
+async function stop(run: Run, reason: string, atLimit?: true): Promise<void> {
   try {
     await takeStock(run);
   } catch (error) {
     // Taking stock is a courtesy: it is not worth a wait, and it doesn't change why the run stopped.
     if (!(error instanceof Waiting) && !run.signal.aborted) throw error;
   }
-  await run.append({ type: 'run.closed', status: 'stopped', reason });
+  await run.append({ type: 'run.closed', status: 'stopped', reason, atLimit });
 }
 
 async function haltingEvent(
@@ -94,7 +94,8 @@ async function haltingEvent(
   if (error instanceof Waiting) return error.eventFor(run.id);
   if (cancel?.aborted) return { type: 'run.closed', status: 'cancelled', reason: 'Interrupted.' };
   if (run.signal.aborted) {
-    return { type: 'run.closed', status: 'stopped', reason: outOfTime(run.contract.stop.time) };
+    const reason = outOfTime(run.contract.stop.time);
+    return { type: 'run.closed', status: 'stopped', reason, atLimit: true };
   }
   const more = await onFailure?.(error).catch(() => undefined);
   const reason = more ? `${messageOf(error)}\n${more}` : messageOf(error);

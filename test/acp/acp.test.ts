@@ -133,6 +133,37 @@ test('a question is answered by an option, a form, or the next message', async (
   expect(s.calls().map(({ status }) => status)).toEqual(['completed', 'completed', 'completed']);
 });
 
+test('without forms, the next message is the answer, also after a load and with a selection', async () => {
+  const open = call('ask_user', { question: 'Which name?' });
+  const w = await world({ script: [open, open, 'Done.'] });
+  const first = await editor(w);
+  const s = await first.open();
+  await s.prompt('Ask me');
+  await s.prompt('/contract');
+  await s.prompt('/srv/蓝色');
+  expect(JSON.parse(w.requests[1].raw).messages.at(-1)).toMatchObject({
+    role: 'tool',
+    content: expect.stringContaining('/srv/蓝色'),
+  });
+  await first.quit();
+
+  const loaded = await (await editor(w)).load(s.sessionId);
+  await loaded.prompt('This', {
+    type: 'resource',
+    resource: { uri: 'x:y', text: 'selected name' },
+  });
+  expect(w.requests[2].raw).toContain('selected name');
+  expect(w.requests[2].raw).not.toContain('error_type: skipped');
+});
+
+test('a limit is told from giving up, also at the last step', async () => {
+  const w = await world({ script: [call('give_up', { reason: 'No way.' }), { silent: true }] });
+  const limited = async (...flags) =>
+    (await (await editor(w, { flags: [...w.modelFlags, ...flags] })).open()).prompt('Go');
+  expect(await limited('--max-steps', '1')).toBe('end_turn');
+  expect(await limited('--max-time', '1s')).toBe('max_turn_requests');
+});
+
 test('a later process loads a session, with or without a run, and goes on', async () => {
   const w = await world({ script: [write('a', '1\n'), 'Written.', 'Again.', 'Fresh.'] });
   const first = await editor(w);

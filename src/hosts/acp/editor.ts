@@ -45,7 +45,7 @@ export class Editor {
     return chosen === 'no' ? { deny: true } : { approve: true, always: chosen === 'always' };
   }
 
-  /** With no answer the turn ends on the question, and the model gets the next message. */
+  /** With no answer the turn ends on the question, and the next message answers it. */
   async ask(request: Request, call: acp.ToolCall, signal: AbortSignal): Promise<Reply | undefined> {
     const { text, options } = request;
     if (options.length > 0) {

@@ -32,6 +32,7 @@ interface Turn {
   readonly cancelled: AbortController;
   readonly errors: string[];
   result?: Result;
+  atLimit?: true;
 }
 
 /** One conversation in an editor. */
@@ -43,6 +44,8 @@ export class Panel implements Front {
   readonly #session: Session;
   #commands: CommandInfo[] = [];
   #turn: Turn | undefined;
+  /** The wait for an answer that the last turn ended on. */
+  #question: string | undefined;
   #isLoading = false;
   /** What the editor and the bookmark were last told. */
   #known: { run?: string; autonomy?: Autonomy; usage?: string } = {};
@@ -85,11 +88,14 @@ export class Panel implements Front {
   /** A prompt that arrives during another steers it, and both end together. */
   async prompt(blocks: acp.ContentBlock[], withdrawn: AbortSignal): Promise<acp.StopReason> {
     const words = wordsOf(blocks, this.cwd);
+    const [first] = words.text.split(/\s/, 1);
+    const isCommand = this.#commands.some(({ name }) => first === `/${name}`);
+    const answers = isCommand ? undefined : this.#question;
     const isFirst = !this.#turn;
     const turn = (this.#turn ??= { cancelled: new AbortController(), errors: [] });
     const cancel = (): void => void this.cancel();
     withdrawn.addEventListener('abort', cancel);
-    const { refused } = await this.#session.submit(words);
+    const { refused } = await this.#session.submit({ ...words, answers });
     withdrawn.removeEventListener('abort', cancel);
     if (isFirst) this.#turn = undefined;
 
@@ -98,7 +104,7 @@ export class Panel implements Front {
     if (refused)
       throw new InputError(turn.errors.join('\n') || 'That was not sent. Send it again.');
     for (const error of turn.errors.splice(0)) this.tell(error);
-    return stopReasonOf(turn.result);
+    return stopReasonOf(turn.result, turn.atLimit);
   }
 
   async setMode(id: string): Promise<void> {
@@ -152,6 +158,7 @@ export class Panel implements Front {
   }
 
   onEntry(entry: Entry): void {
+    if (this.#turn && entry.event.type === 'run.closed') this.#turn.atLimit = entry.event.atLimit;
     this.#transcript.hear(entry);
   }
 
@@ -170,6 +177,7 @@ export class Panel implements Front {
 
   onResult(result: Result): void {
     if (this.#turn) this.#turn.result = result;
+    this.#question = result.waiting?.kind === 'question' ? result.waiting.id : undefined;
     this.#transcript.rest(result.status === 'waiting', result.status !== 'cancelled');
     // A failure is the prompt's error.
     if (result.status !== 'failed' || !this.#turn) this.#transcript.say(verdictOf(result));

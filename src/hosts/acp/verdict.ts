@@ -14,12 +14,13 @@ export function verdictOf(result: Result): string {
     ...(waiting ? [waiting.text, ...waiting.options.map((option) => `- ${option}`)] : []),
   ];
   const block = lines.length > 0 ? `\n\n${fenced(lines.join('\n'))}` : '';
-  return `${status}${waiting ? ' Send a message to go on.' : ''}${block}`;
+  const next =
+    waiting?.kind === 'question' ? 'Reply with your answer.' : 'Send a message to go on.';
+  return `${status}${waiting ? ` ${next}` : ''}${block}`;
 }
 
 /** Never `refusal`: an editor then drops the prompt from its history, and Waymark keeps it. */
-export function stopReasonOf(result: Result | undefined): StopReason {
+export function stopReasonOf(result: Result | undefined, atLimit = false): StopReason {
   if (result?.status === 'cancelled') return 'cancelled';
-  const isLimit = /^(The (\w+ )?limit|Another step)/.test(result?.reason ?? '');
-  return result?.status === 'stopped' && isLimit ? 'max_turn_requests' : 'end_turn';
+  return result?.status === 'stopped' && atLimit ? 'max_turn_requests' : 'end_turn';
 }

@@ -105,7 +105,13 @@ export class Thread {
     const material = [words.material, ...this.attached].filter(Boolean).join('\n\n');
     const said = { material, images: words.images?.length ? words.images : undefined };
     if (!this.run) return startRun({ ...this.options, ...said, task: words.text }, caller);
-    return this.resume({ ...said, message: words.text, overtakes: true, compact }, caller);
+    const { text, answers: wait } = words;
+    if (wait !== undefined && wait === this.state?.wait?.wait.id) {
+      // Only a message can carry attachments.
+      const message = material || said.images ? text : undefined;
+      return this.resume({ ...said, answer: text, wait, message, compact }, caller);
+    }
+    return this.resume({ ...said, message: text, overtakes: true, compact }, caller);
   }
 
   resume(news: ResumeOptions, caller: Caller): Promise<Result> {

@@ -11,6 +11,8 @@ export interface Words {
   /** Attached as data, such as an editor's selection. */
   readonly material?: string;
   readonly images?: readonly Image[];
+  /** The id of the question that these words answer, if it is still open. */
+  readonly answers?: string;
 }
 
 /** A wait, with all that a person needs to decide it. */
