@@ -22,6 +22,11 @@ test.each([
   ['分别阅读三个模块', { task: 'parallel', autonomy: 'auto' }],
   ['compute the KPIs from this sheet', { context: 'C1', task: 'program' }],
   ['change the production script', { task: 'spec', autonomy: 'step' }],
+  ['rename 3000 photos by date', { task: 'program', autonomy: 'step' }],
+  ['把这些图片都转成 webp', { task: 'program' }],
+  ['这六份合同各看一遍，最后汇总风险', { task: 'parallel' }],
+  ['写初稿、审校、排版，每一步都要我确认', { task: 'staged', autonomy: 'step' }],
+  ['write a novel, a chapter a day', { task: 'long' }],
   ['How do I drop a production table?', { task: 'question' }],
 ])('the rules place "%s"', (task, placement) => {
   expect(placeByRules(task, NO_FACTS)).toMatchObject(placement);
@@ -31,6 +36,10 @@ test('the rules keep their accuracy on the half that they were not tuned on', ()
   const { total, right } = score('held-out');
   expect(right.task / total).toBeGreaterThan(0.8);
   expect(right.all / total).toBeGreaterThan(0.7);
+});
+
+test('the rules keep their accuracy on everyday wordings', () => {
+  expect(score('everyday').right.all).toBeGreaterThanOrEqual(30);
 });
 
 test('with no model named, the rules answer and say so, and no server is looked for', async () => {
@@ -154,4 +163,14 @@ test('a record replaces only an unedited record of the same task', async () => {
   for (const file of ['adr/1.md', 'mine.md', 'adr', 'link.md'])
     expect(await record('sum this sheet', file, ...w.modelFlags)).toBe(2);
   expect([w.read('adr/1.md'), w.read('mine.md'), w.requests]).toEqual([edited, 'Mine', []]);
+});
+
+test("from a subfolder, a repair is still left to the project's check", async () => {
+  const config = 'checks: [{ run: make test, cwd: . }]';
+  const w = await world({
+    files: { '.git/HEAD': '', '.agents/waymark.yaml': config, 'src/a': '' },
+  });
+  const args = ['locate', '--json', '--trust', 'Fix the login test'];
+  const { result } = await w.start(args, { cwd: join(w.folder, 'src') }).done;
+  expect(result.command).toBe("waymark run 'Fix the login test' --autonomy guarded");
 });

@@ -109,7 +109,8 @@ function startOf(task: string, { task: kind, skill }: Placement, facts: Facts): 
   if (skill) return ['run', `/${skill} ${task}`];
   if (kind === 'staged') return ['run', `/${pipelineFor(text)} ${task}`];
   // For a repair, a check that must pass is all that there is to agree on.
-  if (kind === 'spec') return [REPAIR(text) && facts.checks.length > 0 ? 'run' : 'plan', task];
+  const isChecked = facts.checks.length > 0 || facts.hasChecksElsewhere;
+  if (kind === 'spec') return [REPAIR(text) && isChecked ? 'run' : 'plan', task];
   const notes = facts.named.find(({ documents }) => documents > 1);
   if (kind === 'material' && notes && ACTIONS(text)) return ['run', `/actions ${notes.path}`];
   return ['run', task];

@@ -76,12 +76,12 @@ export const COMPUTES = cue(`
 export const DATA = cue(`
   sheets?, spreadsheets?, excel, xlsx?, csvs?, tsv, json, rows?, columns?, tables?, logs?, data, files
   exports?, records, lines, ledger, orders, sales, numbers, figures, list, folder, per, by
-  表, 数据, 日志, 文件, 列, 订单, 销售, 流水, 名单, 成绩, 每个, 各, 按`);
+  表, 数据, 日志, 文件, 列, 订单, 销售, 流水, 名单, 成绩, 每个, 各(?![看读写做]), 按`);
 
 export const MECHANICAL = cue(`
   (?:rename|resize|compress|convert|zip|merge|split|delete|move|copy) …(?:all|every|these|\\d+) …(?:files|images|photos|pictures|csvs?|pdfs)
   convert …(?:csv|json|yaml|xml|xlsx|png|jpe?g|utf-8), checksums?, batch, in bulk
-  批量, (?:转[成为换]|合并)…(?:csv|json|yaml|xml|excel|png|jpg|utf-8)`);
+  批量, (?:图片|照片|文件)[都全]…(?:转[成为换]|压缩|重命名|改名), (?:转[成为换]|合并)…(?:csv|json|yaml|xml|excel|png|jpg|webp|utf-8)`);
 
 export const PARALLEL = cue(`
   in parallel, separately, independently, concurrently, simultaneously, at the same time, respectively
@@ -93,7 +93,7 @@ export const PARALLEL = cue(`
 export const LONG = cue(`
   overnight, all night, multi-?(?:day|week), long-(?:running|term), (?:several|many|multiple) sessions
   (?:take|takes|over|for) (?:the next |a few |several |\\w+ )?(?:days|weeks|months), keep \\w+ing
-  however long, as long as it takes, (?:migrate|port|rewrite) …\\d\\d\\d
+  an? (?:chapter|section|module|part) a (?:day|week), however long, as long as it takes, (?:migrate|port|rewrite) …\\d\\d\\d
   until …(?:all|every|pass(?:es)?|green|done|zero|reach(?:es)?), from scratch, monolith
   (?:migrate|port|rewrite|convert|refactor|translate|move|upgrade) …(?:whole|entire|codebase|all|every)
   通宵, 一整?[夜晚], 长期, 持续, [几数两三][天周]|[几数两三]个月, 直到, 从零, 从头, 跨会话
@@ -103,7 +103,7 @@ export const STAGED = cue(`
   then …then, first …then, stages?, phases?, end[- ]to[- ]end(?! test), sign[- ]?off, approv(?:e|al|ed)
   (?:design|plan|outline|research|draft|spec)\\w* …(?:then|followed by), after …review, from …through to, → …→, -> …->
   (?:research|market|industry|feasibility) (?:report|study), white ?paper, (?:new|full|complete) …feature
-  先…(?:再|然后), 然后…(?:再|最后), 阶段, 审批, (?:确认|评审|审核|通过)[之以]?后, 全流程, 从需求到, (?:调研|研究|行业|可行性)报告, 白皮书`);
+  先…(?:再|然后), 然后…(?:再|最后), 阶段, 每一?步都?[要需], 审批, (?:确认|评审|审核|通过)[之以]?后, 全流程, 从需求到, (?:调研|研究|行业|可行性)报告, 白皮书`);
 
 export const RECURS = cue(`
   (?:every|each) (?:day|week|month|quarter|morning|night|sprint|release|time|\\w+day), whenever
@@ -128,6 +128,8 @@ export const HAZARD = cue(`
   (?:delete|wipe|purge|erase|remove|clean up) …(?:backups?|buckets?|branch(?:es)?|files|everything), rm -rf
   force[- ]push, rewrite …history, (?:rotate|revoke|reset) …(?:keys?|credentials|secrets?|passwords?)
   (?:send|e-?mail|text|notify) …(?:customers|clients|users|subscribers|everyone), firewall, irreversible
+  (?:rename|overwrite|move) (?:all|every|\\d\\d+) …(?:files|images|photos|pictures), 批量(?:重命名|改名|覆盖|移动)
+  ask me (?:first|before), (?:要|等|让)我确认
   (?:issue|process) …refunds?, (?:transfer|wire|pay|charge) …(?:money|funds|invoices?|cards?|vendors?)
   生产, 线上, 正式(?:环境|服|库), 上线, 部署, 发布到, 回滚, 清空, 删库, 强推, 群发, 转账, 打款, 付款, 防火墙, 不可逆
   删…(?:数据|表|账号|用户|备份|分支|文件), (?:数据|表|账号|备份|分支|文件)…删, (?:轮换|更换|吊销)…密钥, 发给…客户, 给…(?:客户|用户)发`);

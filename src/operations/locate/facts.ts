@@ -19,7 +19,9 @@ export interface Facts {
   readonly named: readonly { readonly path: string; readonly documents: number }[];
   /** Those that a search for the task finds, best first. */
   readonly skills: readonly Skill[];
+  /** Those that start from the current folder, and so can be given as flags. */
   readonly checks: readonly string[];
+  readonly hasChecksElsewhere?: boolean;
 }
 
 interface Skill {
@@ -49,6 +51,7 @@ export async function factsOf(
     named: pathsIn(task, place.cwd),
     skills: await skillsFor(task, caller),
     checks: configured.length > 0 ? configured : [test ?? build ?? []].flat(),
+    hasChecksElsewhere: config.checks?.some(({ cwd }) => cwd),
   };
 }
 

@@ -48,7 +48,7 @@ function kindOf(text: string, { named }: Facts): Shown<Kind> {
     ['staged', cues.STAGED(text)],
     ['parallel', cues.PARALLEL(text)],
     ['material', reworks],
-    ['spec', work],
+    ['spec', work && (cues.CHANGES(text) ?? work)],
     ['material', given],
     ['question', cues.CHAT(text)],
     ['spec', cues.CHANGES(text) ?? cues.RECURS(text)],
