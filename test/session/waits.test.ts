@@ -95,6 +95,20 @@ test('an interrupted approval is put again by the session that opens the run', a
   expect(w.read('a')).toBe('x');
 });
 
+test('a wait that was left is put again, and what was changed meanwhile holds', async () => {
+  const w = await talk({
+    script: [call('ask_user', { question: 'Which?' }), write('a', 'x')],
+    replies: [undefined, { answer: 'This' }],
+  });
+  await w.session.askAgain();
+  await w.say('Work');
+  await w.say('/autonomy step');
+  await Promise.all([w.session.askAgain(), w.session.askAgain()]);
+
+  expect(w.waits.map(({ kind }) => kind)).toEqual(['question', 'question', 'approval']);
+  expect([w.has('a'), w.pasts]).toEqual([false, []]);
+});
+
 test('a job outlives approvals and turns, and edits between turns stay the user’s', async () => {
   const job = bash('while :; do echo >> beat.log; sleep 0.05; done', { background: true });
   const w = await talk({

@@ -10,7 +10,16 @@ test('with no terminal, a task runs headless', async () => {
   expect(w.requests[0].last).toContain('name the capital');
 });
 
+test.each(['hello', '你好', 'how are you'])('waymark %s is a task', async (task) => {
+  const w = await world({ script: ['Hi.'] });
+  const { code } = await w.waymark(...task.split(' '), ...w.modelFlags);
+
+  expect(code).toBe(0);
+  expect(w.requests[0].last).toContain(task);
+});
+
 test.each([
+  [['hlep'], 'Did you mean "help"?'],
   [[], 'give a task: waymark run'],
   [['--resume', 'last'], 'use: waymark resume RUN'],
   [['resum', 'last'], 'Did you mean "resume"?'],

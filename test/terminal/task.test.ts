@@ -30,6 +30,7 @@ describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
 
     await w.asked();
     expect(w.requests[1].last).toContain('Keep the name');
+    expect(w.screen()).toContain('○ read sum.js · skipped\n');
     expect(w.screen()).toMatch(
       /\? edit sum.js\n.*\n {2}-export .* a - b;\n {2}\+export .* a \+ b;/,
     );
@@ -56,6 +57,27 @@ describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
 
     w.enter('/undo');
     await w.until(() => w.read('sum.js').includes('a - b'));
+  });
+
+  test('an interrupted command keeps its line and its output, once', async () => {
+    const w = await terminalWorld({ script: [bash('echo $((6 * 7)); sleep 60'), 'Left it.'] });
+    await w.open(['Run it', ...w.modelFlags]);
+    await w.sees('  42\n');
+    w.press('Escape');
+    await w.sees(/sleep 60 · interrupted\n {2}42\n\ncancelled/);
+    w.enter('Leave it');
+
+    await w.sees('› Leave it\n\nLeft it.');
+  });
+
+  test('Enter sends a message that ends in a whole file name', async () => {
+    const w = await terminalWorld({ files: { 'a.txt': 'x' }, script: ['Read.'] });
+    await w.open();
+    w.type('See @a.txt');
+    await w.sees('→ a.txt');
+    w.press('Enter');
+
+    await w.sees('Read.');
   });
 
   test('a queued message follows the answer, which stays plain', async () => {

@@ -2,7 +2,6 @@
 
 import { distance } from 'fastest-levenshtein';
 import { InputError } from '../../core/errors.ts';
-import { nearest } from '../../machinery/nearest.ts';
 import { parseArguments } from './arguments.ts';
 import type { Command } from './command.ts';
 import { COMMANDS } from './commands.ts';
@@ -41,17 +40,17 @@ export async function bare(argv: readonly string[]): Promise<number> {
 
 /** A slip of the finger must not become a task, and cost money. */
 function refuseMistypedCommand([word = '', ...rest]: readonly string[]): void {
-  if (!/^[a-z]+$/i.test(word)) return;
-  const letters = (text: string): string => text.split('').toSorted().join('');
-  const typed = word.toLowerCase();
-  const names = Object.keys(COMMANDS);
-  const close = names.find(
-    (name) => distance(typed, name) <= 1 || letters(typed) === letters(name),
-  );
+  const meant = [...Object.keys(COMMANDS), 'help'].find((name) => isSlip(word.toLowerCase(), name));
   const firstFlag = rest.findIndex((argument) => argument.startsWith('-'));
   const furtherWords = firstFlag < 0 ? rest.length : firstFlag;
-  if (furtherWords > (close ? 2 : 0)) return;
+  if (!meant || furtherWords > 2) return;
   throw new InputError(
-    `Unknown command "${word}". Did you mean "${close ?? nearest(word, names)}"? If it is a task, put it last, after "--". See: waymark --help`,
+    `Unknown command "${word}". Did you mean "${meant}"? If it is a task, put it last, after "--". See: waymark --help`,
   );
+}
+
+/** Another first letter makes another word: "how" is no slip for "show". */
+function isSlip(typed: string, name: string): boolean {
+  const letters = (text: string): string => text.split('').toSorted().join('');
+  return letters(typed) === letters(name) || (typed[0] === name[0] && distance(typed, name) <= 1);
 }

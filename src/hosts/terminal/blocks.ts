@@ -19,6 +19,9 @@ export interface Call {
 /** Lines that are shown before a block is expanded. */
 const SHOWN = { words: 12, diff: 16, output: 3 };
 
+/** The person's own doing, and so no failure. */
+const UNRUN: Readonly<Record<string, string>> = { skipped: 'skipped', denied_by_user: 'denied' };
+
 export const paint: Paint = (colour, text) => ({ bold, dim, red, green, yellow })[colour](text);
 
 export function plain(text: string, style: Style = (line) => line): Block {
@@ -52,8 +55,15 @@ export function titleOf({ tool, input }: Call): string {
   return `${bold(oneLine(tool))} ${oneLine(gistOf(input), 300)}`;
 }
 
+export function unfinishedCall(call: Call, why: string): Block {
+  const note = ` · ${why}`;
+  return (width) => [cut(`${dim('○')} ${titleOf(call)}`, width - note.length) + dim(note)];
+}
+
 /** `isSeen`: the person has just approved this very diff. */
 export function settledCall(call: Call, result: CallResult, isSeen: boolean): Block {
+  const why = UNRUN[result.error ?? ''];
+  if (why) return unfinishedCall(call, why);
   const mark = result.error ? red('✗ ') : green('● ');
   const output = (): string[] => harmless(result.text).trimEnd().split('\n');
 

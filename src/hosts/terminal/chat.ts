@@ -47,8 +47,8 @@ export class Chat implements Actions {
   }
 
   send(typed: string, when: 'steer' | 'queue'): void {
-    const { view, history } = this.#parts;
-    if (typed === '') return this.#reopenWait();
+    const { view, session, history } = this.#parts;
+    if (typed === '') return void session.askAgain();
     if (/^\/(exit|quit)$/.test(typed)) return this.onLeave();
     view.prompt.addToHistory(typed);
     history.add(view.prompt.wordsOf(typed).text);
@@ -84,17 +84,6 @@ export class Chat implements Actions {
     if (refused) view.prompt.restore([refused]);
     if (typed === '/help') view.transcript.add(plain(KEYS_HELP));
     view.screen.requestRender();
-  }
-
-  #reopenWait(): void {
-    const { view, front, session } = this.#parts;
-    const { run, busy } = session.standing;
-    if (view.wait !== 'left' || !run || busy) return;
-    view.wait = 'reopening';
-    session.open(run).catch((error: unknown) => {
-      view.wait = undefined;
-      front.tell(messageOf(error), 'error');
-    });
   }
 
   /** A person who left the first-start walk gets it again with the next message. */

@@ -25,12 +25,8 @@ export function frontOf(view: View): Front & Interview {
     onResult(result) {
       transcript.rest();
       transcript.add(verdict(result));
-      view.wait = result.waiting && 'left';
     },
     onSwitched(past) {
-      const isOnScreen = view.wait === 'reopening';
-      view.wait = undefined;
-      if (isOnScreen) return;
       screen.print((width) => ['', dim('═'.repeat(width))]);
       transcript.replay(past);
     },

@@ -81,6 +81,13 @@ export class Prompt extends Editor {
     return [border, accent('›') + first.slice(1), ...rest];
   }
 
+  /** A name that was typed out in full leaves nothing to complete, so Enter sends. */
+  protected override confirmAutocomplete(): 'none' | 'applied' | 'submit' {
+    const typed = this.getText().trimEnd();
+    const outcome = super.confirmAutocomplete();
+    return this.getText().trimEnd() === typed ? 'submit' : outcome;
+  }
+
   /** The editor would turn tabs into spaces, so text with tabs is kept aside too. */
   #shortened(text: string): string {
     const lines = text.trimEnd().split('\n').length;

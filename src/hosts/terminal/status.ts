@@ -16,7 +16,7 @@ const NEARLY_FULL = 0.8;
 /** Columns. */
 const NARROW = 64;
 
-/** In a narrow window, the model's name and the cached share give way. */
+/** In a narrow window, the provider, the model's name and the cached share give way. */
 export function statusLine({ model, autonomy, context, usage }: Standing, width: number): string {
   const facts = [autonomy === 'auto' ? yellow(autonomy) : dim(autonomy)];
   if (context) {
@@ -28,8 +28,10 @@ export function statusLine({ model, autonomy, context, usage }: Standing, width:
     facts.push(dim(describeCost(usage.cost)));
   }
   const rest = facts.map((fact) => dim(' · ') + fact).join('');
-  const room = Math.max(10, width - visibleWidth(rest) - 2);
-  return `  ${dim(cut(oneLine(model ?? 'no model yet'), room))}${rest}`;
+  const room = Math.max(4, width - visibleWidth(rest) - 2);
+  const name = oneLine(model ?? 'no model yet');
+  const fitting = name.length > room ? name.slice(name.lastIndexOf('/') + 1) : name;
+  return `  ${dim(cut(fitting, room))}${rest}`;
 }
 
 export function busyLine(doing: string, elapsed: number, hasDraft: boolean): string {

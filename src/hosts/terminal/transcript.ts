@@ -11,10 +11,11 @@ import { oneLine } from '../cli/status-line.ts';
 import { lineFor } from '../cli/timeline.ts';
 import { describeStatus } from '../cli/verdict.ts';
 import * as blocks from './blocks.ts';
+import { Children } from './children.ts';
 import { markdown, partsOf } from './markdown.ts';
 import { requestBlock } from './requests.ts';
 import type { Block } from './screen.ts';
-import { dim, yellow } from './style.ts';
+import { cut, dim, yellow } from './style.ts';
 
 /** Blocks that the detailed view, and a run that is taken up again, go back by. */
 const KEPT = 500;
@@ -33,6 +34,9 @@ export class Transcript {
   readonly #calls = new Map<string, blocks.Call>();
   readonly #running = new Set<string>();
   readonly #seen = new Set<string>();
+  /** Calls that have their line already, though they are settled only when the run goes on. */
+  readonly #interrupted = new Set<string>();
+  #children = new Children();
   #reply = { printed: '', open: '' };
   #openPart: { text: string; width: number; lines: readonly string[] } | undefined;
   #output = '';
@@ -73,9 +77,18 @@ export class Transcript {
         return this.#onReply(event);
       case 'call.started':
         this.#running.add(event.call);
+        this.#interrupted.delete(event.call);
         return this.#begin('Running');
       case 'call.settled':
         return this.#onSettled(event);
+      case 'child.started': {
+        const line = this.#children.start(event);
+        return line && this.add(line, 'step');
+      }
+      case 'child.rested':
+        return this.add(this.#children.end(event), 'step');
+      case 'run.closed':
+        return this.#onClosed();
       case 'wait.opened':
         return;
       case 'wait.answered':
@@ -100,8 +113,11 @@ export class Transcript {
         this.doing = 'Thinking';
         return;
       case 'output':
-        this.#output = (this.#output + progress.text).slice(-OUTPUT_TAIL.characters);
+        // Each report holds the end of all the output so far.
+        this.#output = progress.text.slice(-OUTPUT_TAIL.characters);
         return;
+      case 'child':
+        return this.#children.hear(progress.run, progress.text);
       case 'checking':
         return this.#begin(`Checking ${oneLine(progress.subject, 60)}`);
       case 'notice':
@@ -120,6 +136,7 @@ export class Transcript {
     if (this.#reply.open.trim() !== '') this.add(markdown(this.#reply.open));
     this.#reply = { printed: '', open: '' };
     this.#running.clear();
+    this.#children.rest();
     this.#begin('Working');
   }
 
@@ -127,6 +144,7 @@ export class Transcript {
     const print = this.#print;
     this.#print = () => undefined;
     this.#blocks = [];
+    this.#children = new Children();
     let wait: Request | undefined;
     for (const entry of past) {
       const { event } = entry;
@@ -154,12 +172,14 @@ export class Transcript {
       const block = text.length > LONG_PART ? blocks.plain(text.slice(-LONG_PART)) : markdown(text);
       this.#openPart = { text, width, lines: block(width, false) };
     }
-    const calls = [...this.#running].flatMap((id) => this.#calls.get(id) ?? []);
-    const output = this.#output.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+    const calls = [...this.#running]
+      .flatMap((id) => this.#calls.get(id) ?? [])
+      .filter(({ tool }) => !SPEAKING_TOOLS.includes(tool));
     const lines = [
       ...this.#openPart.lines,
       ...calls.map((call) => `${dim('○')} ${blocks.titleOf(call)}`),
-      ...output.slice(-OUTPUT_TAIL.lines).map((line) => dim(`  ${oneLine(line, 300)}`)),
+      ...this.#children.live(width),
+      ...this.#outputTail(),
     ];
     return lines.length === 0 || (this.#wasStep && text === '') ? lines : ['', ...lines];
   }
@@ -191,8 +211,29 @@ export class Transcript {
     this.#calls.delete(id);
     this.#running.delete(id);
     if (this.#running.size === 0) this.#begin('Working');
+    if (this.#interrupted.delete(id)) return;
     if (call && (result.error || !SPEAKING_TOOLS.includes(call.tool)))
       this.add(blocks.settledCall(call, result, isSeen), 'step');
+  }
+
+  /** What still runs has been cut short. Its line and its last output stay on the screen. */
+  #onClosed(): void {
+    for (const id of this.#running) {
+      const call = this.#calls.get(id);
+      if (!call) continue;
+      this.#interrupted.add(id);
+      this.add(blocks.unfinishedCall(call, 'interrupted'), 'step');
+    }
+    const tail = this.#outputTail();
+    if (this.#running.size > 0 && tail.length > 0)
+      this.add((width) => tail.map((line) => cut(line, width)), 'step');
+    this.#running.clear();
+    this.#begin('Working');
+  }
+
+  #outputTail(): string[] {
+    const lines = this.#output.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+    return lines.slice(-OUTPUT_TAIL.lines).map((line) => dim(`  ${oneLine(line, 300)}`));
   }
 
   #begin(doing: string): void {

@@ -19,8 +19,6 @@ export class View {
   readonly screen = new Screen();
   readonly prompt = new Prompt(this.screen);
   readonly transcript = new Transcript((block) => this.screen.print(block));
-  /** Set while the run rests on a wait that was left unanswered. */
-  wait: 'left' | 'reopening' | undefined;
   #standing: Standing | undefined;
   #busy: { since: number; timer: NodeJS.Timeout } | undefined;
   #dialogs: { dialog: Dialog; close: (outcome?: Outcome) => void }[] = [];

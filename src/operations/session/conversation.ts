@@ -68,7 +68,7 @@ export class Conversation {
       onEntry: (entry, state) => {
         thread.hear(entry, state);
         front.onEntry?.(entry, state);
-        if (/^(model|context)\./.test(entry.event.type)) this.showStatus();
+        if (/^(model|context|child)\./.test(entry.event.type)) this.showStatus();
       },
     };
   }
@@ -113,7 +113,12 @@ export class Conversation {
     this.thread = thread;
     this.front.onSwitched(past);
     this.showStatus();
-    const { run, state } = thread;
+    this.returnToWait();
+  }
+
+  /** The next turn puts the run's open wait to the person, if it has one. */
+  returnToWait(): void {
+    const { run, state } = this.thread;
     if (run && state?.wait) this.turns.goOn = () => this.follow(async () => resultOf(run, state));
   }
 

@@ -54,6 +54,13 @@ export class Desk implements Session {
     await talk.turns.work();
   }
 
+  async askAgain(): Promise<void> {
+    const talk = this.#talk;
+    if (talk.turns.isBusy || !talk.thread.state?.wait) return;
+    talk.returnToWait();
+    await talk.turns.work();
+  }
+
   commands(): Promise<CommandInfo[]> {
     return listCommands(this.#talk);
   }

@@ -29,6 +29,7 @@ export function openSession(options: StartOptions, front: Front): Session {
     submit: async (words, when) => (loaded ?? (await load())).submit(words, when),
     interrupt: async () => (await (loaded ?? (await loading))?.interrupt()) ?? [],
     open: async (run) => (loaded ?? (await load())).open(run),
+    askAgain: async () => loaded?.askAgain(),
     commands: async () => (await load()).commands(),
     async close() {
       clearTimeout(warming);

@@ -82,6 +82,8 @@ export interface Session {
   interrupt(): Promise<Words[]>;
   /** Takes up an earlier run, and puts its open wait to the person. Throws `InputError`. */
   open(run: string): Promise<void>;
+  /** Puts a wait that was left open to the person again. While it works, or with none, does nothing. */
+  askAgain(): Promise<void>;
   /** The built-in commands, the plugins', and the skills. */
   commands(): Promise<CommandInfo[]>;
   /** Interrupts, and leaves nothing running. */
