@@ -7,7 +7,7 @@ import type { Event, Setup } from '../core/events.ts';
 import type { Image } from '../core/messages.ts';
 import { proposedChecks } from '../core/receipt.ts';
 import { type Result, resultOf } from '../core/result.ts';
-import type { State } from '../core/state.ts';
+import type { PendingCall, State } from '../core/state.ts';
 import { fromWaymark, GO_ON, skipped } from '../core/wording.ts';
 import { briefingOf } from '../runtime/briefing.ts';
 import { endedContexts, Log } from '../runtime/log.ts';
@@ -43,6 +43,8 @@ export interface ResumeOptions extends TaskOptions, Reply {
   readonly images?: readonly Image[];
   /** The message is no answer: it takes the place of whatever the run waits for. */
   readonly overtakes?: boolean;
+  /** A denial's reason is read first: the reply's other calls that have not started are skipped. */
+  readonly steers?: boolean;
   /** Changes the contract in ways that no flag can. */
   readonly revise?: (contract: Contract) => Contract;
   /** Journals the news, and takes no step. */
@@ -50,7 +52,7 @@ export interface ResumeOptions extends TaskOptions, Reply {
 }
 
 /** What is different about a run once it is resumed. */
-interface Turn extends Heard, Pick<ResumeOptions, 'material' | 'images' | 'compact'> {
+interface Turn extends Heard, Pick<ResumeOptions, 'material' | 'images' | 'compact' | 'steers'> {
   readonly resized?: true;
   readonly setup: Setup;
   readonly contract: Contract;
@@ -126,6 +128,7 @@ function turnOf(id: string, state: State, options: ResumeOptions, caller: Caller
     material: options.material,
     images: options.images,
     compact: options.compact,
+    steers: options.steers,
     ...(options.contextWindow !== undefined && { resized: true }),
     setup: { ...setup, model: setup.model },
     contract: options.revise?.(contract) ?? contract,
@@ -200,8 +203,11 @@ async function eventsOf(
     events.push({ type: 'note.added', topic: 'remark', text });
   }
 
+  if (turn.steers && answered?.answer.approved === false && answered.answer.text)
+    events.push(...callsBesideDenied(state));
+
   if (message !== undefined) {
-    if (!answered) events.push(...overtakenCalls(state));
+    if (!answered) events.push(...overtakenCalls(state.conversation.pending));
     const outputs = outputsFolder(waymarkHome(caller.env), id);
     events.push({
       type: 'user.said',
@@ -221,9 +227,14 @@ function isNews(event: Event): boolean {
   return event.type !== 'run.resumed';
 }
 
+function callsBesideDenied({ wait, conversation: { pending } }: State): Event[] {
+  const denied = pending.find(({ id }) => wait?.key.startsWith(`call ${id} `));
+  return denied ? overtakenCalls(pending.filter((call) => call !== denied)) : [];
+}
+
 /** The new message may well say not to do what the model was about to. */
-function overtakenCalls({ conversation }: State): Event[] {
-  return conversation.pending
+function overtakenCalls(pending: readonly PendingCall[]): Event[] {
+  return pending
     .filter(({ started }) => !started || started.repeatable)
     .map(({ id, name }) => ({
       type: 'call.settled',

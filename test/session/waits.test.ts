@@ -109,6 +109,20 @@ test('a wait that was left is put again, and what was changed meanwhile holds', 
   expect([w.has('a'), w.pasts]).toEqual([false, []]);
 });
 
+test.each([
+  [{ deny: true, message: 'Write nothing' }, false],
+  [{ deny: true }, true],
+])('after %j, the call planned with it runs: %s', async (denial, runs) => {
+  const both = { calls: [...write('a', 'x').calls, ...write('b', 'x').calls] };
+  const replies = [denial, { approve: true }];
+  const w = await talk({ script: [both, 'Done.'], options: STEP, replies });
+  await w.say('Work');
+
+  expect([w.has('a'), w.has('b')]).toEqual([false, runs]);
+  expect(w.requests[1].last).toContain(denial.message ?? 'denied');
+  expect(w.statuses()).toEqual(['answered']);
+});
+
 test('a job outlives approvals and turns, and edits between turns stay the user’s', async () => {
   const job = bash('while :; do echo >> beat.log; sleep 0.05; done', { background: true });
   const w = await talk({

@@ -50,6 +50,7 @@ describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
     w.enter('clear');
     await w.open(['--resume', run]);
     await w.sees(/› Fix the sum.*› Keep the name.*● edit sum.js/s);
+    expect(w.screen().match(/-export/g)).toHaveLength(1);
     w.enter('Go on');
     await w.sees(/It adds now.\n\nverified: .*\n {2}✓ grep .*: failed before, passes now/);
     await w.sees(/compatible\/scripted · step · context \d+% · cached 0% · cost unknown$/);
@@ -68,6 +69,13 @@ describe.skipIf(lacksProgram('tmux'))('a task in the terminal', () => {
     w.enter('Leave it');
 
     await w.sees('› Leave it\n\nLeft it.');
+  });
+
+  test('a command that fails shows the end of its output', async () => {
+    const w = await terminalWorld({ script: [bash('seq 9; exit 3'), 'It failed.'] });
+    await w.open(['Run it', ...w.modelFlags]);
+
+    await w.sees('  Exit code 3.\n  7\n  8\n  9\n\nIt failed.');
   });
 
   test('Enter sends a message that ends in a whole file name', async () => {

@@ -79,8 +79,10 @@ export function settledCall(call: Call, result: CallResult, isSeen: boolean): Bl
     const title = (note: string): string =>
       cut(mark + titleOf(call), width - note.length) + dim(note);
     if (result.error) {
-      const message = /^message: (.*)/m.exec(result.text)?.[1] ?? result.error;
-      return [title(''), ...hang('  ', yellow(oneLine(message, 300)), width)];
+      const message = /^message: ([^]*)/m.exec(result.text)?.[1] ?? result.error;
+      const [first = '', ...rest] = message.trimEnd().split('\n');
+      const tail = call.tool === 'bash' ? tailOf(rest, width) : [];
+      return [title(''), ...hang('  ', yellow(oneLine(first, 300)), width), ...tail];
     }
     if (result.display) {
       const diff = isSeen ? [] : firstOf(diffLines(result.display, width), SHOWN.diff, '  ');
@@ -88,9 +90,7 @@ export function settledCall(call: Call, result: CallResult, isSeen: boolean): Bl
     }
     const lines = output();
     if (call.tool !== 'bash') return [title(` · ${count(lines.length, 'line')}`)];
-    const tail = lines
-      .slice(-SHOWN.output)
-      .map((line) => dim(cut(`  ${oneLine(line, 300)}`, width)));
+    const tail = tailOf(lines, width);
     return [title(lines.length > tail.length ? ` · ${lines.length} lines` : ''), ...tail];
   }
 
@@ -117,6 +117,13 @@ export function verdict(result: Result): Block {
     return painted([dim('unverified'), ...proposals].join('\n'));
   const next = result.waiting ? [dim('  Press Enter to see what it waits for.')] : [];
   return painted([describeStatus(result, paint), ...details, ...proposals, ...next].join('\n'));
+}
+
+export function tailOf(lines: readonly string[], width: number): string[] {
+  return lines
+    .filter((line) => line.trim() !== '')
+    .slice(-SHOWN.output)
+    .map((line) => dim(cut(`  ${oneLine(line, 300)}`, width)));
 }
 
 function firstOf(lines: string[], most: number, indent = ''): string[] {

@@ -15,13 +15,12 @@ import { Children } from './children.ts';
 import { markdown, partsOf } from './markdown.ts';
 import { requestBlock } from './requests.ts';
 import type { Block } from './screen.ts';
-import { cut, dim, yellow } from './style.ts';
+import { dim, yellow } from './style.ts';
 
 /** Blocks that the detailed view, and a run that is taken up again, go back by. */
 const KEPT = 500;
 /** Characters. Of a longer part only the end is drawn while it streams, or keys would lag. */
 const LONG_PART = 6000;
-const OUTPUT_TAIL = { lines: 4, characters: 2000 };
 /** What these tools do is shown in a form of its own. */
 const SPEAKING_TOOLS = ['plan', 'ask_user'];
 
@@ -39,7 +38,7 @@ export class Transcript {
   #children = new Children();
   #reply = { printed: '', open: '' };
   #openPart: { text: string; width: number; lines: readonly string[] } | undefined;
-  #output = '';
+  #output: readonly string[] = [];
   /** Shown already, should it turn out to be a message, as a skill's is. */
   #command: string | undefined;
 
@@ -114,7 +113,7 @@ export class Transcript {
         return;
       case 'output':
         // Each report holds the end of all the output so far.
-        this.#output = progress.text.slice(-OUTPUT_TAIL.characters);
+        this.#output = progress.text.split(/[\r\n]+/);
         return;
       case 'child':
         return this.#children.hear(progress.run, progress.text);
@@ -150,6 +149,8 @@ export class Transcript {
       const { event } = entry;
       // A wait that is still open is put to the person anew.
       if (event.type === 'wait.opened') wait = event.wait;
+      // An allowed call's own line says all that the request did.
+      if (event.type === 'wait.answered' && event.answer.approved && !event.answer.text) continue;
       if (event.type === 'wait.answered' && wait) this.addRequest(wait);
       this.onEntry(entry);
       if (event.type === 'run.closed' && event.status !== 'answered')
@@ -179,7 +180,7 @@ export class Transcript {
       ...this.#openPart.lines,
       ...calls.map((call) => `${dim('○')} ${blocks.titleOf(call)}`),
       ...this.#children.live(width),
-      ...this.#outputTail(),
+      ...blocks.tailOf(this.#output, width),
     ];
     return lines.length === 0 || (this.#wasStep && text === '') ? lines : ['', ...lines];
   }
@@ -224,21 +225,15 @@ export class Transcript {
       this.#interrupted.add(id);
       this.add(blocks.unfinishedCall(call, 'interrupted'), 'step');
     }
-    const tail = this.#outputTail();
-    if (this.#running.size > 0 && tail.length > 0)
-      this.add((width) => tail.map((line) => cut(line, width)), 'step');
+    const output = this.#output;
+    if (this.#running.size > 0) this.add((width) => blocks.tailOf(output, width), 'step');
     this.#running.clear();
     this.#begin('Working');
   }
 
-  #outputTail(): string[] {
-    const lines = this.#output.split(/[\r\n]+/).filter((line) => line.trim() !== '');
-    return lines.slice(-OUTPUT_TAIL.lines).map((line) => dim(`  ${oneLine(line, 300)}`));
-  }
-
   #begin(doing: string): void {
     this.doing = doing;
-    this.#output = '';
+    this.#output = [];
   }
 
   #keep(block: Block): void {

@@ -87,7 +87,10 @@ export class Conversation {
       while (result.waiting) {
         const reply = await this.#decide(result.waiting);
         if (!reply) return;
-        result = await thread.resume({ ...reply, wait: result.waiting.id }, this.caller);
+        result = await thread.resume(
+          { ...reply, wait: result.waiting.id, steers: true },
+          this.caller,
+        );
       }
     });
     const isPaused = result.status === 'cancelled' && !thread.state?.outcome;
