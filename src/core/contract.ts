@@ -25,6 +25,8 @@ export interface QuotesEvidence {
   readonly subject: string;
   readonly of?: string;
   readonly verbatim?: readonly string[];
+  /** The text is Markdown with its quotes in footnotes, and not JSON. */
+  readonly footnotes?: boolean;
 }
 
 export interface OpinionEvidence {

@@ -54,7 +54,7 @@ const OPTIONS_BY_KIND: Readonly<Record<Evidence['kind'], readonly string[]>> = {
   run: ['cwd', 'timeout'],
   file: ['contains'],
   schema: ['of'],
-  quotes: ['of', 'verbatim'],
+  quotes: ['of', 'verbatim', 'footnotes'],
   judge: [],
   human: [],
 };
@@ -75,6 +75,7 @@ export const evidence = z.pipe(
     contains: optionalText,
     of: optionalText,
     verbatim: list(text),
+    footnotes: z.optional(z.boolean()),
   }),
   z.transform((item, context) => {
     const refuse = (message: string, ...path: string[]): never => {

@@ -36,8 +36,14 @@ export const evidence =
 
     host.evidence<QuotesEvidence>({
       kind: 'quotes',
-      describe: async (one, cwd) => (await import('./quotes.ts')).describeQuotes(one, cwd),
-      check: async (one, run) => (await import('./quotes.ts')).checkQuotes(one, run),
+      describe: async (one, cwd) =>
+        one.footnotes
+          ? (await import('./footnotes.ts')).describeFootnotes(one)
+          : (await import('./quotes.ts')).describeQuotes(one, cwd),
+      check: async (one, run) =>
+        one.footnotes
+          ? (await import('./footnotes.ts')).checkFootnotes(one, run)
+          : (await import('./quotes.ts')).checkQuotes(one, run),
     });
 
     host.evidence<OpinionEvidence>({
