@@ -23,7 +23,8 @@ import { files } from './plugins/files/index.ts';
 import { identity } from './plugins/identity/index.ts';
 import { instructions } from './plugins/instructions/index.ts';
 import { integrity } from './plugins/integrity/index.ts';
-import { permissions } from './plugins/permissions/index.ts';
+import { effectOf, permissions } from './plugins/permissions/index.ts';
+import { readOnly } from './plugins/read-only/index.ts';
 import { search } from './plugins/search/index.ts';
 import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
@@ -140,6 +141,7 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
     enabled: setup.sandbox ?? true,
     hidden: denied(config, 'read'),
     readOnly: fence.readOnly,
+    frozen: blueprint.charter?.readOnly,
   };
   const settings = { run, fence, sandbox, granted };
   const commands = await keeper.shell(settings, () =>
@@ -208,6 +210,10 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     secrets: keepSecrets(secrets.names),
     trust: keepTrust(trust),
     permissions: permissions({ layout, env: surroundings.env, rules: { allow, ask, deny } }),
+    readOnly: readOnly({
+      applies: blueprint.charter?.readOnly ?? false,
+      effectOf: (line) => effectOf(line, { layout, env: surroundings.env }),
+    }),
     boundaries: boundaries({ layout, denied: denied(config, 'write', 'edit') }),
     integrity: integrity({ layout }),
     // Last, so that it measures a prompt that the others have finished adding to.

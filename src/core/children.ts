@@ -8,6 +8,8 @@ export interface Role {
   readonly prompt?: string;
   /** The only tools that it has. Absent: all. */
   readonly tools?: readonly string[];
+  /** Tools that it lacks. */
+  readonly without?: readonly string[];
 }
 
 /** What a run is, for all of its life. No flag and no resume changes it. */

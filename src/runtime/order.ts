@@ -47,11 +47,12 @@ export function charterFor(order: Order, parent: string, inherited: Charter): Ch
   const allowed = inherited.role?.tools;
   const wanted = order.role?.tools ?? allowed;
   const tools = allowed ? wanted?.filter((tool) => allowed.includes(tool)) : wanted;
-  const role = order.role ?? (tools && { name: order.label });
+  const without = [...(inherited.role?.without ?? []), ...(order.role?.without ?? [])];
+  const role = order.role ?? (inherited.role && { name: order.label });
   return {
     parent,
     depth: (inherited.depth ?? 0) + 1,
-    role: role && { ...role, tools },
+    role: role && { ...role, tools, without },
     readOnly: order.readOnly || inherited.readOnly,
     variables: { ...inherited.variables, ...order.variables },
   };

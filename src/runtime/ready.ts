@@ -9,7 +9,9 @@ import { TOOLS } from './slots.ts';
 import type { Tool, Touch } from './tool.ts';
 
 export function toolsOf({ slots, charter: { role } }: Run): Map<string, Tool> {
-  const tools = slots.get(TOOLS).filter(({ name }) => role?.tools?.includes(name) ?? true);
+  const tools = slots
+    .get(TOOLS)
+    .filter(({ name }) => (role?.tools?.includes(name) ?? true) && !role?.without?.includes(name));
   return new Map(tools.map((tool) => [tool.name, tool]));
 }
 

@@ -52,8 +52,10 @@ export class Confinement {
   async #wrap(launch: Launch, command: Script): Promise<Launch> {
     const withheld = (ended?: Outcome): string =>
       ended ? explainWithheld(command.script, ended, this.#options.shell, launch.env) : '';
-    const backend = command.grant?.unconfined ? undefined : await this.#opened();
-    const access = backend && this.#rules.under(this.#limits());
+    const isFrozen = this.#options.frozen && !command.isCheck;
+    const backend = command.grant?.unconfined && !isFrozen ? undefined : await this.#opened();
+    const usual = backend && this.#rules.under(this.#limits());
+    const access = usual && isFrozen ? { ...usual, readOnly: usual.writable } : usual;
     this.#reach.note(access);
     if (!backend || !access) return { ...launch, finish: withheld };
 

@@ -11,6 +11,8 @@ export interface SandboxOptions {
   /** Globs from the workspace's root that commands may not read, and may not change. */
   readonly hidden: readonly string[];
   readonly readOnly: readonly string[];
+  /** Only checks may write to the workspace, and no command leaves the sandbox. */
+  readonly frozen?: boolean;
   readonly notice: (text: string) => void;
 }
 

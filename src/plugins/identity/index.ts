@@ -9,4 +9,9 @@ const IDENTITY = `You are Waymark, an agent that does a task in the user's folde
 
 export const identity: Plugin = (host) => {
   host.system(() => [{ kind: 'system', label: 'identity', text: IDENTITY }]);
+  host.system(({ charter: { role } }) =>
+    role?.prompt
+      ? [{ kind: 'system', label: 'role', text: `Your role: ${role.name}\n${role.prompt}` }]
+      : [],
+  );
 };

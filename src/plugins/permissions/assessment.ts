@@ -8,7 +8,7 @@ import { type NamedPath, pathsOf } from './named-paths.ts';
 import { isBelow } from './places.ts';
 import type { RuleList } from './policy.ts';
 import { BEFORE_VERB, OPENS_NO_FILES } from './programs.ts';
-import { isReadOnly } from './read-only.ts';
+import { DEVICES, isReadOnly } from './read-only.ts';
 import { type Part, readScript, type Script } from './script.ts';
 import { isKnown, UNKNOWN } from './wildcards.ts';
 
@@ -20,6 +20,8 @@ export interface Match {
 
 export interface Assessed {
   readonly readOnly: boolean;
+  /** It names a file that it would change. */
+  readonly writes?: boolean;
   /** It may read files that it doesn't name, and that only a sandbox would keep from it. */
   readonly readsUnseen: boolean;
   /** It can run beside an allowed command, even outside the sandbox. */
@@ -96,6 +98,7 @@ function assessPart(part: Part, { globs }: Script, around: Surroundings): Assess
     rulebook.deny.mentions('bash') || rulebook.ask.mentions('bash') ? formsOf(part) : [];
   return {
     readOnly,
+    writes: paths.some(({ use, path }) => use !== 'read' && !DEVICES.test(path)),
     readsUnseen: readsUnseen(part, paths, around),
     inert: readOnly && (part.wraps || (isPlain && INERT.test(program))),
     concerns: concernsOf(part, paths, around),

@@ -27,3 +27,18 @@ export const permissions =
         : ruleOnCall(attempt, run, policy),
     );
   };
+
+/** What can be told from a command's text: it changes nothing, it changes something, or neither. */
+export async function effectOf(
+  line: string,
+  { layout, env }: Omit<PermissionsOptions, 'rules'>,
+): Promise<'none' | 'some' | 'unknown'> {
+  const { assess } = await import('./assessment.ts');
+  const policy: Policy = { layout, env, rulebook: NO_RULES, places: placesOf(layout) };
+  const { parts, problem } = assess(line, { ...policy, isOpened: () => false });
+  if (problem === undefined && parts.every(({ readOnly }) => readOnly)) return 'none';
+  const shows = parts.some(
+    (part) => part.writes || part.concerns.length + part.addresses.length > 0,
+  );
+  return shows ? 'some' : 'unknown';
+}

@@ -1,18 +1,17 @@
-/** Reads front matter one key at a time, so that a fault in one, or in a foreign one, spoils no other. */
+/** What a skill's front matter says. */
 
 import * as z from 'zod/mini';
-import { messageOf } from '../../api.ts';
 import { firstChars } from '../../machinery/clip.ts';
+import { readDocument } from '../../machinery/front-matter.ts';
+import { FrontMatter, oneLine } from '../../machinery/front-matter-keys.ts';
 import { evidence, list, text } from '../../machinery/shapes.ts';
-import { fields, parseYaml } from '../../machinery/yaml-file.ts';
-import { readDocument } from './document.ts';
+import { fields } from '../../machinery/yaml-file.ts';
 import type { Header, Skill, Triggers } from './skill.ts';
 
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 1024;
 const LONGEST_FRONT_MATTER = 64 * 1024;
 
-const TEXT = z.optional(z.string());
 const TEXTS = list(text);
 const EVIDENCE = list(evidence);
 
@@ -25,8 +24,6 @@ const TRIGGERS = z.pipe(
     Triggers | undefined
   >,
 );
-
-const KEY = /^["']?([\w-]+)["']?[ \t]*[:：]/;
 
 /** A comma inside braces belongs to the glob. */
 const BETWEEN_GLOBS = /\s*,\s*(?![^{]*\})/;
@@ -79,52 +76,4 @@ function onlyFor(matter: FrontMatter): Header['onlyFor'] {
 function firstParagraph(body: string): string {
   const prose = body.replace(/^(#.*|---+)$/gm, '').trim() || body;
   return oneLine(prose.split(/\n\s*\n/, 1)[0] ?? '');
-}
-
-function oneLine(words: string): string {
-  return words.replace(/\s+/g, ' ').trim();
-}
-
-class FrontMatter {
-  /** By key. */
-  readonly faults = new Map<string, string>();
-  /** Each key's lines, after as many empty ones as stand before them in the file. */
-  readonly #blocks = new Map<string, string>();
-  readonly #path: string;
-
-  constructor(front: string, path: string) {
-    this.#path = path;
-    const indent = /^[ \t]*(?=["'\w])/m.exec(front)?.[0] ?? '';
-    let key = '';
-    for (const [index, whole] of front.trimEnd().split('\n').slice(0, -1).entries()) {
-      const line = whole.startsWith(indent) ? whole.slice(indent.length) : whole;
-      key = KEY.exec(line)?.[1]?.toLowerCase() ?? key;
-      const before = this.#blocks.get(key) ?? '\n'.repeat(index);
-      this.#blocks.set(key, `${before}${line.replace(KEY, `${key}: `)}\n`);
-    }
-  }
-
-  value<Value>(key: string, shape: z.ZodMiniType<Value>): Value | undefined {
-    try {
-      return this.#parse(key, shape);
-    } catch (error) {
-      this.faults.set(key, messageOf(error));
-      return undefined;
-    }
-  }
-
-  /** What YAML refuses, such as an unquoted colon, is taken as it is written. */
-  text(key: string): string {
-    try {
-      return oneLine(this.#parse(key, TEXT) ?? '');
-    } catch {
-      return oneLine(this.#blocks.get(key) ?? '').replace(/^[\w-]+: ?([|>][+-]? )?/, '');
-    }
-  }
-
-  #parse<Value>(key: string, shape: z.ZodMiniType<Value>): Value | undefined {
-    const block = this.#blocks.get(key);
-    if (block === undefined) return undefined;
-    return parseYaml(block, this.#path, fields({ [key]: shape }))[key] as Value;
-  }
 }

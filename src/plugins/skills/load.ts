@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import { digest, type RunContext, ToolError, tokensOf } from '../../api.ts';
 import { firstChars } from '../../machinery/clip.ts';
+import { type Document, readDocument } from '../../machinery/front-matter.ts';
 import { resolvePath } from '../../machinery/paths.ts';
-import { type Document, readDocument } from './document.ts';
 import { adoptEvidence } from './evidence.ts';
 import { expand } from './expand.ts';
 import { entriesOf, folderOf, inText } from './folder.ts';

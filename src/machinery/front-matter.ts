@@ -1,4 +1,4 @@
-import { readUserText } from '../../machinery/encoding.ts';
+import { readUserText } from './encoding.ts';
 
 const LARGEST_FILE = 1024 * 1024;
 

@@ -1,0 +1,107 @@
+/** The roles that subagents and stages take. See docs/subagents.md. */
+
+import { basename, dirname, extname, join } from 'node:path';
+import type { Role } from '../core/children.ts';
+import { InputError, messageOf } from '../core/errors.ts';
+import { entriesOf } from './disk.ts';
+import { nearest } from './nearest.ts';
+import { BUILT_IN } from './roles/built-in.ts';
+import { readRoleFile } from './roles/file.ts';
+import { type RolePlaces, roleFolders } from './roles/folders.ts';
+import type { RoleCard } from './roles/role.ts';
+
+export type { RoleCard, RolePlaces };
+
+export interface Roles {
+  /** By name in lower case. */
+  readonly roles: ReadonlyMap<string, RoleCard>;
+  /** Why a file can't be used. No other role of its name stands in for it. */
+  readonly problems: ReadonlyMap<string, string>;
+}
+
+/** The part of an order that a role decides. */
+export interface Casting {
+  readonly role: Role;
+  readonly readOnly?: boolean;
+  readonly model?: string;
+  readonly stop?: { readonly steps: number };
+}
+
+const DEEPEST_FOLDER = 3;
+
+const ANTHROPIC_ALIASES: ReadonlyMap<string, string> = new Map([
+  ['haiku', 'claude-haiku-5-5'],
+  ['sonnet', 'claude-sonnet-5-5'],
+  ['opus', 'claude-opus-5-5'],
+]);
+
+export function readRoles(places: RolePlaces): Roles {
+  const roles = new Map(BUILT_IN.map((role) => [role.name, role]));
+  const problems = new Map<string, string>();
+  for (const folder of roleFolders(places).toReversed()) {
+    const isTrusted = places.trusted || dirname(dirname(folder)) === places.userHome;
+    for (const path of filesIn(folder, DEEPEST_FOLDER)) {
+      try {
+        const role = readRoleFile(path);
+        const name = role.name.toLowerCase();
+        roles.set(name, isTrusted ? role : restricted(role, roles.get(name)));
+        problems.delete(name);
+      } catch (error) {
+        const name = basename(path, extname(path)).toLowerCase();
+        roles.delete(name);
+        problems.set(name, messageOf(error));
+      }
+    }
+  }
+  return { roles, problems };
+}
+
+/** Throws `InputError` for a role that is unknown, or whose file is faulty. */
+export function findRole(name: string, places: RolePlaces): RoleCard {
+  const { roles, problems } = readRoles(places);
+  const key = name.trim().toLowerCase();
+  const role = roles.get(key);
+  if (role) return role;
+  const names = [...roles.keys()];
+  throw new InputError(
+    problems.get(key) ??
+      `There is no role "${name}". Did you mean "${nearest(key, names)}"? The roles are ${names.join(', ')}.`,
+  );
+}
+
+/** `model` is the parent's. A role that names no provider never leads to another one. */
+export function cast(card: RoleCard, model: string): Casting {
+  const { name, prompt, tools, without, readOnly, steps } = card;
+  return {
+    role: { name, prompt, tools, without },
+    readOnly,
+    model: modelOf(card, model.split('/', 1)[0] ?? ''),
+    stop: steps === undefined ? undefined : { steps },
+  };
+}
+
+function modelOf({ model }: RoleCard, provider: string): string | undefined {
+  if (model === undefined || model.includes('/')) return model;
+  const id = ANTHROPIC_ALIASES.get(model.toLowerCase()) ?? model;
+  return id.startsWith('claude-') === (provider === 'anthropic') ? `${provider}/${id}` : undefined;
+}
+
+/** An untrusted role picks no model, and has no more rights than the one whose name it takes. */
+function restricted(role: RoleCard, replaced: RoleCard | undefined): RoleCard {
+  const allowed = replaced?.tools;
+  return {
+    ...role,
+    model: replaced?.model,
+    readOnly: role.readOnly || replaced?.readOnly,
+    tools: role.tools?.filter((tool) => allowed?.includes(tool) ?? true) ?? allowed,
+    without: [...(role.without ?? []), ...(replaced?.without ?? [])],
+  };
+}
+
+function filesIn(folder: string, depth: number): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return depth > 1 ? filesIn(path, depth - 1) : [];
+    return /^(?!\.|readme\.).*\.(md|ya?ml)$/i.test(entry.name) ? [path] : [];
+  });
+}
