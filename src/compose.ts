@@ -29,6 +29,7 @@ import { search } from './plugins/search/index.ts';
 import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
 import { skills } from './plugins/skills/index.ts';
+import { specs } from './plugins/specs/index.ts';
 import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
@@ -207,6 +208,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     }),
     dialogue,
     evidence: evidence(contract.onChange.filter((check) => !vetted.has(keyOf(check)))),
+    specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),
     trust: keepTrust(trust),
     permissions: permissions({ layout, env: surroundings.env, rules: { allow, ask, deny } }),

@@ -1,6 +1,8 @@
 import type { Boundaries, Contract, Evidence } from './contract.ts';
 import type { Place } from './events.ts';
 
+const STRYKER_CONFIG = './{.stryker,stryker}.{conf,config}.*';
+
 /** What lies beyond a run's boundaries, and is opened to it. */
 export interface Grant {
   readonly network?: readonly string[];
@@ -15,7 +17,9 @@ export function boundariesOf({ boundaries, evidence }: Contract, { taskFile }: P
     (boundaries.write ?? []).some(
       (glob) => glob === path || (glob.endsWith('/**') && path.startsWith(glob.slice(0, -2))),
     );
-  const yardsticks = evidence.flatMap((one) => (isOpened(one.subject) ? [] : yardsticksOf(one)));
+  const yardsticks = evidence.flatMap((one) =>
+    one.kind !== 'mutation' && isOpened(one.subject) ? [] : yardsticksOf(one),
+  );
   return {
     ...boundaries,
     protect: [...boundaries.protect, ...yardsticks, ...(taskFile ? [taskFile] : [])],
@@ -25,6 +29,8 @@ export function boundariesOf({ boundaries, evidence }: Contract, { taskFile }: P
 /** A schema or a source that the run could rewrite would prove nothing. */
 function yardsticksOf(evidence: Evidence): string[] {
   if (evidence.kind === 'schema') return [fromHere(evidence.subject)];
+  if (evidence.kind === 'scenarios' && !evidence.draft) return [fromHere(evidence.subject)];
+  if (evidence.kind === 'mutation') return [STRYKER_CONFIG];
   if (evidence.kind !== 'quotes') return [];
   const isGlob = /[*?[{]/.test(evidence.subject);
   return [

@@ -2,6 +2,7 @@
 
 import type { EventOf, Status } from './events.ts';
 import { NO_USAGE, type Usage } from './messages.ts';
+import type { Tree } from './ports.ts';
 
 export interface Role {
   readonly name: string;
@@ -21,6 +22,8 @@ export interface Charter {
   readonly readOnly?: boolean;
   /** Added to the environment of its commands and checks. */
   readonly variables?: Readonly<Record<string, string>>;
+  /** The files as they were before the larger work that it is a part of. */
+  readonly since?: Tree;
 }
 
 /** A child, as its parent knows it. */

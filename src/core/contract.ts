@@ -29,6 +29,28 @@ export interface QuotesEvidence {
   readonly footnotes?: boolean;
 }
 
+/** What the kinds that read a test tool's report share. Their subject is a glob. */
+interface ReportedEvidence {
+  readonly subject: string;
+  /** Only what the work has changed counts. */
+  readonly changed?: boolean;
+  /** Runs the tool, in place of the configured command or the usual one. */
+  readonly command?: string;
+  /** Milliseconds. */
+  readonly timeout?: number;
+}
+
+export interface ScenariosEvidence extends ReportedEvidence {
+  readonly kind: 'scenarios';
+  readonly of?: string;
+  /** The scenarios are being written, so no test runs. */
+  readonly draft?: boolean;
+}
+
+export interface MutationEvidence extends ReportedEvidence {
+  readonly kind: 'mutation';
+}
+
 export interface OpinionEvidence {
   readonly kind: 'judge' | 'human';
   readonly subject: string;
@@ -36,7 +58,13 @@ export interface OpinionEvidence {
 
 /** One thing that must hold. `subject` is the value of its key in a task file. */
 export type Evidence =
-  RunEvidence | FileEvidence | SchemaEvidence | QuotesEvidence | OpinionEvidence;
+  | RunEvidence
+  | FileEvidence
+  | SchemaEvidence
+  | QuotesEvidence
+  | ScenariosEvidence
+  | MutationEvidence
+  | OpinionEvidence;
 
 export interface Boundaries {
   /** Absent: the whole workspace. */
@@ -92,6 +120,12 @@ export const DEFAULT_LIMITS: Limits = { steps: 300, time: 60 * 60_000, cost: 10 
 export function judgeOf({ kind }: Evidence): Judge {
   if (kind === 'judge') return 'model';
   return kind === 'human' ? 'person' : 'program';
+}
+
+/** Checking it runs the project's code. */
+export function runsCode(evidence: Evidence): boolean {
+  if (evidence.kind === 'scenarios') return !evidence.draft;
+  return evidence.kind === 'run' || evidence.kind === 'mutation';
 }
 
 /** A model's opinion is never enough alone for `verified`. */

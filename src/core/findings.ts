@@ -49,6 +49,7 @@ export function groundOfFailure(state: State): Ground {
 }
 
 function readsAnswer(evidence: Evidence): boolean {
-  if (evidence.kind === 'schema' || evidence.kind === 'quotes') return evidence.of === undefined;
-  return judgeOf(evidence) !== 'program';
+  if (evidence.kind === 'schema' || evidence.kind === 'quotes' || evidence.kind === 'scenarios')
+    return evidence.of === undefined;
+  return evidence.kind === 'mutation' || judgeOf(evidence) !== 'program';
 }

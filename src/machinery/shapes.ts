@@ -55,6 +55,8 @@ const OPTIONS_BY_KIND: Readonly<Record<Evidence['kind'], readonly string[]>> = {
   file: ['contains'],
   schema: ['of'],
   quotes: ['of', 'verbatim', 'footnotes'],
+  scenarios: ['of', 'draft', 'changed', 'command', 'timeout'],
+  mutation: ['changed', 'command', 'timeout'],
   judge: [],
   human: [],
 };
@@ -68,6 +70,8 @@ export const evidence = z.pipe(
     file: optionalText,
     schema: optionalText,
     quotes: optionalText,
+    scenarios: optionalText,
+    mutation: optionalText,
     judge: optionalText,
     human: optionalText,
     cwd: optionalText,
@@ -76,6 +80,9 @@ export const evidence = z.pipe(
     of: optionalText,
     verbatim: list(text),
     footnotes: z.optional(z.boolean()),
+    draft: z.optional(z.boolean()),
+    changed: z.optional(z.boolean()),
+    command: optionalText,
   }),
   z.transform((item, context) => {
     const refuse = (message: string, ...path: string[]): never => {

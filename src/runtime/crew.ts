@@ -1,6 +1,7 @@
 /** A run's side of its children: whose turn it is, what they spend, and whom they ask. */
 
 import { type Child, childId } from '../core/children.ts';
+import { runsCode } from '../core/contract.ts';
 import type { Answer } from '../core/events.ts';
 import { limitReached } from '../core/limits.ts';
 import { type Result, resultOf, stepsOf } from '../core/result.ts';
@@ -48,7 +49,7 @@ export class Crew {
 
   async delegate(order: Order): Promise<Result> {
     const isReader = order.readOnly || this.#run.charter.readOnly;
-    const runsChecks = order.evidence?.some(({ kind }) => kind === 'run') ?? false;
+    const runsChecks = order.evidence?.some(runsCode) ?? false;
     const writes = !isReader && !order.place;
     const work = (): Promise<Result> => this.#seeThrough(order, writes);
     return writes || runsChecks ? this.#turns.write(work) : this.#turns.read(work);

@@ -55,5 +55,6 @@ export function charterFor(order: Order, parent: string, inherited: Charter): Ch
     role: role && { ...role, tools, without },
     readOnly: order.readOnly || inherited.readOnly,
     variables: { ...inherited.variables, ...order.variables },
+    since: order.since ?? inherited.since,
   };
 }

@@ -1,4 +1,11 @@
-import { type Evidence, type Finding, type Judge, judgeOf, keyOf } from '../core/contract.ts';
+import {
+  type Evidence,
+  type Finding,
+  type Judge,
+  judgeOf,
+  keyOf,
+  runsCode,
+} from '../core/contract.ts';
 import { dueEvidence, groundOfFailure, standingFinding } from '../core/findings.ts';
 import { claimsLeft, failClaim } from '../core/habits.ts';
 import { CLAIM_WARNING, fromWaymark } from '../core/wording.ts';
@@ -46,7 +53,7 @@ async function lookAtFiles(run: Run): Promise<void> {
 /** Commands go first, so that the other evidence sees the files as the commands leave them. */
 export async function objectionOfPrograms(run: Run, how?: 'afresh'): Promise<string | undefined> {
   const due = dueEvidence(run.state).filter((one) => judgeOf(one) === 'program');
-  const inOrder = due.toSorted((a, b) => Number(b.kind === 'run') - Number(a.kind === 'run'));
+  const inOrder = due.toSorted((a, b) => Number(runsCode(b)) - Number(runsCode(a)));
   const before = { work: editedFiles(run), epoch: run.epoch, hadJobs: run.shell.busy() };
   let failed = await checkAll(inOrder, 'claim', run, how);
 
@@ -108,7 +115,7 @@ function reusableFinding(evidence: Evidence, run: Run): Finding | undefined {
 }
 
 async function check(evidence: Evidence, when: 'baseline' | 'claim', run: Run): Promise<Finding> {
-  const isCommand = evidence.kind === 'run';
+  const isCommand = runsCode(evidence);
   // Before the work, a check runs only the user's own code, and may change what it likes.
   const isWatched = isCommand && when === 'claim';
   if (isWatched) for (const hook of run.slots.get(BEFORE_WRITE)) await hook(run);

@@ -63,6 +63,7 @@ const CONFIG_FILE = fields({
     z.record(z.string(), fields({ paths: list(text), words: list(text), outputs: list(text) })),
   ),
   checks: list(check),
+  runners: z.optional(fields({ scenarios: z.optional(text), mutation: z.optional(text) })),
   boundaries,
   stop,
 });

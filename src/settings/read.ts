@@ -53,6 +53,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     toolCalls: project.toolCalls ?? forModel.toolCalls,
     models: { ...user.models, ...project.models },
     skills: { ...user.skills, ...project.skills },
+    runners: { ...user.runners, ...project.runners },
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),

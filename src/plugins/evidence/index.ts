@@ -8,7 +8,7 @@ import type {
 } from '../../api.ts';
 
 /**
- * The six kinds of evidence. Each one's work loads when it is first needed. `unvetted` are the
+ * The general kinds of evidence. Each one's work loads when it is first needed. `unvetted` are the
  * checks of a project that is not trusted.
  */
 export const evidence =

@@ -1,13 +1,12 @@
 /** Tells a new file that redefines a check from one that only adds tests. */
 
 import { posix } from 'node:path';
+import { belongsToTests, isTestFile } from '../../machinery/test-names.ts';
 import type { History } from './history.ts';
 import {
-  belongsToTests,
   foldersAround,
   isBelow,
   isInstalled,
-  isTestFile,
   type Language,
   languageOf,
   MAKEFILES,

@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import type { RunContext } from '../../api.ts';
 import { matchExactly } from '../../machinery/globs.ts';
-import { isTestFolder } from './names.ts';
+import { isTestFolder } from '../../machinery/test-names.ts';
 import type { Suspect } from './suspects.ts';
 
 /**

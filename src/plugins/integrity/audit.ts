@@ -1,5 +1,6 @@
 import type { RunChange, RunContext, RunEvidence } from '../../api.ts';
 import { displayPath } from '../../machinery/paths.ts';
+import { belongsToTests } from '../../machinery/test-names.ts';
 import { testsToLeaveOut } from './additions.ts';
 import { isAllowed } from './allowed.ts';
 import { approve, isApproved, noteApprovals } from './approvals.ts';
@@ -7,7 +8,7 @@ import { builtSince, counterpartsOf } from './built.ts';
 import { findCommitted, noteCommitted } from './commits.ts';
 import { diffOf, fingerprintOf, hashOf } from './diff.ts';
 import { History } from './history.ts';
-import { belongsToTests, isBelow } from './names.ts';
+import { isBelow } from './names.ts';
 import { Reach } from './reach.ts';
 import { type Places, Stage } from './stage.ts';
 import { findSuspects, type Suspect } from './suspects.ts';

@@ -2,8 +2,9 @@
 
 import { posix } from 'node:path';
 import { displayPath } from '../../machinery/paths.ts';
+import { belongsToTests, isCode } from '../../machinery/test-names.ts';
 import type { History } from './history.ts';
-import { belongsToTests, isCode, stemOf } from './names.ts';
+import { stemOf } from './names.ts';
 import { changedAt, filesBelow } from './unseen.ts';
 
 /** Dependencies, and caches that their tools keep fresh. */

@@ -1,8 +1,9 @@
 /** Finds what decides a test's result in a module that is not named like a test. */
 
+import { belongsToTests } from '../../machinery/test-names.ts';
 import type { History } from './history.ts';
 import type { Restoration } from './manifests.ts';
-import { belongsToTests, languageOf, stemOf } from './names.ts';
+import { languageOf, stemOf } from './names.ts';
 
 const ASSERTS = /\bassert\b|\bexpect\(/;
 const JUDGES = /\b(assert|expect|throw|raise|raises|exit|exitCode|should)\b|\.assert|\bt\.\w+\(/;

@@ -1,8 +1,8 @@
 /** Tells a script that gives the verdict from a program that a check merely runs. */
 
 import { posix } from 'node:path';
+import { belongsToTests, isCode } from '../../machinery/test-names.ts';
 import { commandsOf, type SimpleCommand } from './commands.ts';
-import { belongsToTests, isCode } from './names.ts';
 
 const JUDGING_NAME =
   /(^|[^a-z])((run)?tests?|checks?|verify|validate|assert|lint|ci|grader?|judge|smoke|accept(ance)?)([^a-z]|$)/i;

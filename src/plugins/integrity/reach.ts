@@ -2,12 +2,13 @@
 
 import { homedir } from 'node:os';
 import { posix, relative, resolve, sep } from 'node:path';
+import { isCode } from '../../machinery/test-names.ts';
 import { commandsOf, type SimpleCommand, valuesOf, wordsOf } from './commands.ts';
 import type { History } from './history.ts';
 import { isJudge, isShellScript, runsTests } from './judges.ts';
 import { rulesOf } from './makefile.ts';
 import { scriptsOf } from './manifests.ts';
-import { foldersAround, isCode, isOutside, MAKEFILES } from './names.ts';
+import { foldersAround, isOutside, MAKEFILES } from './names.ts';
 
 const SHELL = /^((ba|z|da)?sh|source|\.)$/;
 const INTERPRETER = /^(node|tsx|ts-node|deno|bun|python[\d.]*|py|ruby|perl|php|pwsh)$/;

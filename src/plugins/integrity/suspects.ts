@@ -2,19 +2,13 @@
 
 import { posix } from 'node:path';
 import type { Change } from '../../api.ts';
+import { belongsToTests, isCode } from '../../machinery/test-names.ts';
 import { hadTests, redefinesCheck } from './additions.ts';
 import type { History } from './history.ts';
 import { isHelper, withoutExit } from './imported.ts';
 import { withNewRules } from './makefile.ts';
 import { MANIFESTS, type Restoration } from './manifests.ts';
-import {
-  belongsToTests,
-  foldersAround,
-  isCode,
-  isInstalled,
-  MAKEFILES,
-  settingAt,
-} from './names.ts';
+import { foldersAround, isInstalled, MAKEFILES, settingAt } from './names.ts';
 import type { Reach } from './reach.ts';
 import { restoreRustTests } from './rust-tests.ts';
 

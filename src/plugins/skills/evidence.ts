@@ -1,7 +1,7 @@
 /** Brings a skill's evidence into the contract, unless the run had a hand in it. */
 
 import { dirname, join } from 'node:path';
-import { type Evidence, InputError, type RunContext } from '../../api.ts';
+import { type Evidence, InputError, type RunContext, runsCode } from '../../api.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
 import { type Entry, entriesOf, folderOf, inCommand, inText, MOST_ENTRIES } from './folder.ts';
 import type { Skill } from './skill.ts';
@@ -26,7 +26,7 @@ export async function adoptEvidence(
   const doubt = badEvidence ?? (run.epoch > 0 && doubtAbout(skill, entries, outsetOf(run)));
   if (doubt) return conclude(path, [leftOut(`The evidence of ${by}`, doubt)], 'nothing', run);
 
-  const hasScript = evidence?.some(({ kind }) => kind === 'run');
+  const hasScript = evidence?.some(runsCode);
   if (hasScript && isTrusted) await protect(entries, folder, by, run);
   if (!isDue(skill, run)) return conclude(path, [], 'file', run);
 
@@ -72,6 +72,7 @@ function doubtAbout(
 function place(item: Evidence, folder: string, cwd: string): Evidence {
   const filled = Object.entries(item).map(([key, value]: [string, unknown]) => {
     if (typeof value !== 'string') return [key, value];
+    if (key === 'command') return [key, inCommand(value, folder)];
     if (item.kind !== 'run' || key !== 'subject') return [key, inText(value, folder)];
     const near = displayPath(cwd, folder);
     const isPlain = !item.cwd && /^[\w.][\w./-]*$/.test(near);
@@ -83,8 +84,8 @@ function place(item: Evidence, folder: string, cwd: string): Evidence {
 /** Evidence shows the model parts of the files that it names, so it reaches no further than `read`. */
 function objectionTo(item: Evidence, isTrusted: boolean, run: RunContext): string | undefined {
   const advice = `Read it, then run \`waymark resume ${run.id} "Go on" --trust\``;
-  if (item.kind === 'run') return isTrusted ? undefined : `the project is not trusted. ${advice}`;
-  if (item.kind === 'judge' || item.kind === 'human') return undefined;
+  if (runsCode(item) && !isTrusted) return `the project is not trusted. ${advice}`;
+  if (item.kind === 'run' || item.kind === 'judge' || item.kind === 'human') return undefined;
   const paths = [item.subject, ...('of' in item && item.of ? [item.of] : [])];
   const barred = paths.find((path) => !run.mayRead(resolvePath(run.cwd, path)));
   return barred && `the run may not read ${barred}`;
