@@ -29,9 +29,11 @@ export type {
   Offer,
   Past,
   Report,
+  RoundEnding,
   Ruling,
   Section,
   Seeded,
   SlashCommand,
+  Standing,
 } from './runtime/slots.ts';
 export type { CallContext, Preview, Tool, ToolOutput, Touch } from './runtime/tool.ts';

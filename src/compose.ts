@@ -6,7 +6,7 @@ import { storedKeys } from './adapters/model/keys.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import type { Charter } from './core/children.ts';
-import { type Boundaries, type Contract, keyOf } from './core/contract.ts';
+import { type Boundaries, type Contract, GOAL_LIMITS, keyOf } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Layout, Place, Setup } from './core/events.ts';
 import type { Model, Shell } from './core/ports.ts';
@@ -34,7 +34,9 @@ import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
 import type { Config } from './settings/config-file.ts';
+import { contractOf } from './settings/contract.ts';
 import { userHome } from './settings/places.ts';
+import { readTaskFile } from './settings/read.ts';
 
 export { openStore } from './adapters/journal/index.ts';
 export {
@@ -162,7 +164,9 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
-  for (const [name, plugin] of Object.entries(builtIns(blueprint, layout, secrets))) {
+  const plugins = builtIns(blueprint, layout, secrets);
+  if (blueprint.charter?.goal) plugins.goal = await goalPlugin(layout);
+  for (const [name, plugin] of Object.entries(plugins)) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
 
@@ -221,6 +225,13 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     // Last, so that it measures a prompt that the others have finished adding to.
     compaction: compaction({ layout }),
   };
+}
+
+async function goalPlugin(layout: Layout): Promise<Plugin> {
+  const { goal } = await import('./plugins/goal/index.ts');
+  const readTask = async (): Promise<Contract> =>
+    contractOf(await readTaskFile(layout.taskFile ?? '', layout.cwd), { stop: GOAL_LIMITS }, {});
+  return goal({ layout, readTask });
 }
 
 function denied({ permissions }: Config, ...tools: string[]): string[] {

@@ -14,6 +14,7 @@ import {
 } from './habits.ts';
 import { historyAfter } from './history.ts';
 import { addUsage, callsOf, type Reply, textOf, type Usage } from './messages.ts';
+import { beginRound, withoutNotes } from './rounds.ts';
 import { initialState, NOTHING_SPENT, type State } from './state.ts';
 import { doneElsewhere, REMINDER } from './wording.ts';
 
@@ -42,7 +43,7 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
     case 'contract.amended':
       return { contract: event.contract, claim: state.claim === 'none' ? 'none' : 'made' };
     case 'context.opened':
-      return { conversation: openContext(conversation, event) };
+      return open(state, event);
     case 'compaction.requested':
       return outgrow(state, event);
     case 'user.said':
@@ -82,7 +83,7 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
       if (state.wait?.wait.id !== event.wait) return {};
       return { answers: new Map(state.answers).set(state.wait.key, event.answer) };
     case 'tree.recorded':
-      return { files: recordTree(state.files, event) };
+      return { files: recordTree(state.files, withoutNotes(event, state.place)) };
     case 'evidence.checked':
       return noteFinding(state, event);
     case 'evidence.proposed':
@@ -102,10 +103,24 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
           : state.stopping,
         habits: failClaim(state.habits, groundOfFailure(state)),
         conversation: addWords(conversation, { text: event.text }),
+        rejection: state.charter.goal && event.text,
       };
     case 'plugin.recorded':
       return {};
   }
+}
+
+function open(state: State, event: EventOf<'context.opened'>): Partial<State> {
+  const conversation = openContext(state.conversation, event);
+  if (event.round === undefined) return { conversation };
+  return {
+    conversation,
+    round: beginRound(state, event.round),
+    rejection: undefined,
+    habits: NO_HABITS,
+    lapse: undefined,
+    unfinished: false,
+  };
 }
 
 function resume(state: State, event: EventOf<'run.resumed'>): Partial<State> {
@@ -128,6 +143,7 @@ function resume(state: State, event: EventOf<'run.resumed'>): Partial<State> {
       state.checked.entries().filter(([, { finding }]) => state.wait && finding.held),
     ),
     conversation: { ...state.conversation, sealed: true, counted, overflows: 0 },
+    round: regrant && state.round ? { ...state.round, idle: 0 } : state.round,
     ...(regrant && { spent: NOTHING_SPENT, recentCosts: [], habits: NO_HABITS }),
   };
 }

@@ -12,7 +12,8 @@ export interface Grant {
 }
 
 /** The contract's boundaries, and the files that define the task, which no run may rewrite. */
-export function boundariesOf({ boundaries, evidence }: Contract, { taskFile }: Place): Boundaries {
+export function boundariesOf({ boundaries, evidence }: Contract, place: Place): Boundaries {
+  const { taskFile, workspace, notes } = place;
   const isOpened = (path: string): boolean =>
     (boundaries.write ?? []).some(
       (glob) => glob === path || (glob.endsWith('/**') && path.startsWith(glob.slice(0, -2))),
@@ -22,6 +23,7 @@ export function boundariesOf({ boundaries, evidence }: Contract, { taskFile }: P
   );
   return {
     ...boundaries,
+    ...(boundaries.write && notes && { write: [...boundaries.write, `${workspace}/${notes}/**`] }),
     protect: [...boundaries.protect, ...yardsticks, ...(taskFile ? [taskFile] : [])],
   };
 }

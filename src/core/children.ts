@@ -20,6 +20,8 @@ export interface Charter {
   readonly depth?: number;
   readonly role?: Role;
   readonly readOnly?: boolean;
+  /** It works in rounds. With `rollback`, one that breaks a check is taken back. */
+  readonly goal?: { readonly name: string; readonly rollback?: boolean };
   /** Added to the environment of its commands and checks. */
   readonly variables?: Readonly<Record<string, string>>;
   /** The files as they were before the larger work that it is a part of. */

@@ -117,6 +117,9 @@ export interface Finding {
 
 export const DEFAULT_LIMITS: Limits = { steps: 300, time: 60 * 60_000, cost: 10 };
 
+/** Enough for a night. */
+export const GOAL_LIMITS: Limits = { steps: 3000, time: 8 * 60 * 60_000, cost: 50 };
+
 export function judgeOf({ kind }: Evidence): Judge {
   if (kind === 'judge') return 'model';
   return kind === 'human' ? 'person' : 'program';

@@ -29,6 +29,8 @@ export interface Place {
   /** Where commands, checks and relative paths start. */
   readonly cwd: string;
   readonly taskFile?: string;
+  /** A goal's folder, from the workspace's root. It is always writable, and is not the work. */
+  readonly notes?: string;
 }
 
 /** A run's place, and the folders around it that boundaries are drawn by. */
@@ -111,6 +113,9 @@ export type Event =
       readonly seed: readonly Message[];
       /** The model's part of the seed, which stands if the next summary fails. */
       readonly summary?: string;
+      /** The round of a goal that it begins, and the news for a person, if there is any. */
+      readonly round?: number;
+      readonly report?: string;
     }
   /** `window`: what a provider's refusal showed the window to be. */
   | { readonly type: 'compaction.requested'; readonly reason: string; readonly window?: number }

@@ -32,6 +32,8 @@ export function next(state: State): Step {
   if (claim === 'upheld') return close(state);
   if (state.handed) return { do: 'direct' };
 
+  const ending = state.charter.goal && endOfRound(state);
+  if (ending) return { do: 'record', event: { type: 'compaction.requested', reason: ending } };
   const reason = stuck(state);
   if (reason) return { do: 'stop', reason };
   const limit = limitReached(state);
@@ -63,6 +65,13 @@ function close(state: State): Step {
       ? (['verified', 'All the evidence holds.'] as const)
       : (['answered', 'No program or person checked the result.'] as const);
   return { do: 'record', event: { type: 'run.closed', status, reason } };
+}
+
+/** What would send a run back or stop it only ends a round of a goal. */
+function endOfRound(state: State): string | undefined {
+  if (!state.round) return 'the goal began';
+  if (state.rejection !== undefined) return 'a claim failed';
+  return stuck(state) && 'the same steps kept giving the same results';
 }
 
 function stuck({ habits }: State): string | undefined {

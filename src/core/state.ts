@@ -5,6 +5,7 @@ import { type Habits, NO_HABITS } from './habits.ts';
 import { type History, NO_HISTORY } from './history.ts';
 import { type CallPart, NO_USAGE, type Prompt, type Usage, type UserMessage } from './messages.ts';
 import type { Change, Tree } from './ports.ts';
+import type { Round } from './rounds.ts';
 
 export interface PendingCall extends CallPart {
   /** The reply was cut off, so this call may not be what the model meant. */
@@ -92,6 +93,10 @@ export interface State {
   readonly unfinished: boolean;
   /** Calls that began and whose outcome was never seen, by signature. */
   readonly unknown: readonly string[];
+
+  /** In a goal: the present round, and the objection to the claim that ended it. */
+  readonly round?: Round;
+  readonly rejection?: string;
 
   readonly children: Children;
   /** Who takes the steps, where the model doesn't. */

@@ -68,7 +68,7 @@ export function xrayOf(entries: Iterable<Entry>): Xray {
 
     if (event.type === 'context.opened') {
       start = blocks.length;
-      reopened = `compaction (${event.reason})`;
+      reopened = `${event.round ? `round ${event.round}` : 'compaction'} (${event.reason})`;
       blocks.push(...blocksOfOpening(event));
     } else if (event.type === 'model.consulted') {
       asides.push({ purpose: event.purpose, afterStep: state.steps, ...event.usage });

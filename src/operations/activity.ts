@@ -1,5 +1,5 @@
 import type { Child } from '../core/children.ts';
-import type { Entry } from '../core/events.ts';
+import type { Entry, EventOf } from '../core/events.ts';
 import { inputOf } from '../core/gist.ts';
 import type { Json } from '../core/json.ts';
 import { callsOf, textOf } from '../core/messages.ts';
@@ -10,8 +10,9 @@ import { PLAN } from '../core/wording.ts';
  * that the journal is free to change.
  */
 export type Activity =
-  | { readonly type: 'user' | 'text' | 'note' | 'plan'; readonly text: string }
+  | { readonly type: 'user' | 'text' | 'note' | 'plan' | 'progress'; readonly text: string }
   | { readonly type: 'compacted'; readonly reason: string }
+  | { readonly type: 'round'; readonly round: number; readonly reason: string }
   | { readonly type: 'call'; readonly id: string; readonly tool: string; readonly input: Json }
   | {
       readonly type: 'call_result';
@@ -47,7 +48,7 @@ export function activitiesOf({ event }: Entry): Activity[] {
     case 'text.kept':
       return event.key === PLAN ? [{ type: 'plan', text: event.text ?? '' }] : [];
     case 'context.opened':
-      return event.seed.length > 0 ? [{ type: 'compacted', reason: event.reason }] : [];
+      return ofOpening(event);
     case 'model.replied': {
       const text = textOf(event.reply.parts).trim();
       const calls = callsOf(event.reply.parts).map(
@@ -83,4 +84,10 @@ export function activitiesOf({ event }: Entry): Activity[] {
     default:
       return [];
   }
+}
+
+function ofOpening({ seed, reason, round, report }: EventOf<'context.opened'>): Activity[] {
+  if (round === undefined) return seed.length > 0 ? [{ type: 'compacted', reason }] : [];
+  const begun: Activity = { type: 'round', round, reason };
+  return report ? [{ type: 'progress', text: report }, begun] : [begun];
 }

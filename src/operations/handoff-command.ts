@@ -30,7 +30,7 @@ function fitsFlag(one: Evidence): boolean {
   return one.kind === 'run' && !one.cwd && !one.timeout;
 }
 
-function asWritten({ kind, subject, ...options }: Evidence): object {
+export function asWritten({ kind, subject, ...options }: Evidence): object {
   const timeout = 'timeout' in options && options.timeout ? `${options.timeout}ms` : undefined;
   return { [kind]: subject, ...options, timeout };
 }

@@ -5,8 +5,12 @@ import type { Run } from '../runtime/run.ts';
 const TIMEOUT = 10_000;
 const LONGEST_VALUE = 4000;
 
+export interface News extends Pick<Result, 'reason' | 'waiting'> {
+  readonly status: Result['status'] | 'running';
+}
+
 /** Runs the user's `notify` command. Whatever becomes of it, the run's result stands. */
-export async function notify(command: string, result: Result, run: Run): Promise<void> {
+export async function notify(command: string, news: News, run: Run): Promise<void> {
   const complain = (why: string): void =>
     run.show({ type: 'notice', text: `The notify command ${why}` });
 
@@ -16,10 +20,10 @@ export async function notify(command: string, result: Result, run: Run): Promise
     return complain(`was not run, since it names ${rewritten}, which the run changed.`);
 
   const facts = {
-    WAYMARK_RUN: result.run,
-    WAYMARK_STATUS: result.status,
+    WAYMARK_RUN: run.id,
+    WAYMARK_STATUS: news.status,
     WAYMARK_TASK: run.contract.result,
-    WAYMARK_MESSAGE: result.waiting?.text ?? result.reason,
+    WAYMARK_MESSAGE: news.waiting?.text ?? news.reason,
   };
   const env = Object.entries(facts).map(([name, text]) => [
     name,

@@ -1,6 +1,6 @@
 import { outputsFolder, type Parts } from '../compose.ts';
 import { withGrant } from '../core/boundaries.ts';
-import { type Contract, DEFAULT_LIMITS } from '../core/contract.ts';
+import { type Contract, DEFAULT_LIMITS, GOAL_LIMITS } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import type { Event, Setup } from '../core/events.ts';
@@ -94,7 +94,8 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
         { run: id, place, setup, contract, config, charter: state.charter },
         caller,
         async (parts) => {
-          if (options.maxCost ?? contract.stop.cost !== DEFAULT_LIMITS.cost)
+          const usual = state.charter.goal ? GOAL_LIMITS : DEFAULT_LIMITS;
+          if (options.maxCost ?? contract.stop.cost !== usual.cost)
             requirePrice(parts, setup.model);
           requireNoSecret(contract, parts);
           if (turn.message) await checkWords(turn.message, parts);
@@ -188,6 +189,9 @@ async function eventsOf(
     regrant: wasStopped || message !== undefined,
   });
   if (turn.compact) events.push({ type: 'compaction.requested', reason: 'the user asked for it' });
+  // A new round reads the notes again, which the user may have edited.
+  if (wasStopped && state.charter.goal)
+    events.push({ type: 'compaction.requested', reason: 'the goal was stopped and resumed' });
 
   if (canonical(contract) !== canonical(state.contract)) {
     events.push({ type: 'contract.amended', contract, by: personOf(caller) });

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { findModel, outputsFolder } from '../compose.ts';
-import type { Contract } from '../core/contract.ts';
+import type { Charter } from '../core/children.ts';
+import { type Contract, GOAL_LIMITS } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import { type Event, JOURNAL_FORMAT, type Place, type Setup } from '../core/events.ts';
 import type { Image } from '../core/messages.ts';
@@ -13,7 +14,7 @@ import type { StartOptions } from '../settings/options.ts';
 import { placeOf, waymarkHome } from '../settings/places.ts';
 import { readTaskFile } from '../settings/read.ts';
 import type { TaskFile } from '../settings/task-file.ts';
-import { type Caller, surroundingsOf } from './caller.ts';
+import { type Caller, notice, surroundingsOf } from './caller.ts';
 import { conduct, nurseryIn } from './conduct.ts';
 import { attach } from './material.ts';
 import { openingNote } from './opening.ts';
@@ -24,6 +25,8 @@ import { withStore } from './runs.ts';
 export interface OpeningOptions extends StartOptions {
   /** Attached to the task. */
   readonly images?: readonly Image[];
+  /** Makes it a goal, whose task file lies in the folder of that name. */
+  readonly goal?: Charter['goal'];
   /** Changes the contract in ways that no flag can. */
   readonly revise?: (contract: Contract) => Contract;
 }
@@ -31,16 +34,20 @@ export interface OpeningOptions extends StartOptions {
 /** Throws an `InputError`, with nothing stored and no request sent, if the task can't start. */
 export async function startRun(options: OpeningOptions, caller: Caller): Promise<Result> {
   const folder = placeOf(resolve(caller.cwd, options.cwd ?? '.'));
-  const place = { ...folder, taskFile: options.taskFile && resolve(folder.cwd, options.taskFile) };
+  const { goal } = options;
+  const taskFile = options.taskFile && resolve(folder.cwd, options.taskFile);
+  const place = { ...folder, taskFile, notes: goal && `.agents/tasks/${goal.name}` };
   const task = await taskOf(options, place);
   const { config, allChecks } = await configFor(place, options.trust ?? false, caller);
+  const stop = { ...(goal && GOAL_LIMITS), ...config.stop };
   // An untrusted check is part of the contract, but waits for approval before it runs.
-  const written = contractOf(task, { ...config, checks: allChecks }, options);
+  const written = contractOf(task, { ...config, stop, checks: allChecks }, options);
   const contract = options.revise?.(written) ?? written;
   const setup = await chooseSetup(config, options, caller);
   const id = newRunId();
+  const charter = goal && { goal };
 
-  return withParts({ run: id, place, setup, contract, config }, caller, async (parts) => {
+  return withParts({ run: id, place, setup, contract, config, charter }, caller, async (parts) => {
     const costLimit = options.maxCost ?? task.stop?.cost ?? config.stop?.cost;
     if (costLimit ?? contract.stop.cost !== written.stop.cost) requirePrice(parts, setup.model);
     requireNoSecret(contract, parts);
@@ -49,7 +56,7 @@ export async function startRun(options: OpeningOptions, caller: Caller): Promise
     const material = attach(options.material, parts, outputs);
     const baseline = options.baseline ?? true;
     const opening: Event[] = [
-      { type: 'run.opened', format: JOURNAL_FORMAT, place, setup, contract, baseline },
+      { type: 'run.opened', format: JOURNAL_FORMAT, place, setup, contract, baseline, charter },
       {
         type: 'user.said',
         text: contract.result,
@@ -58,6 +65,11 @@ export async function startRun(options: OpeningOptions, caller: Caller): Promise
       },
       await openingNote(contract, place, parts),
     ];
+    if (goal) {
+      const { outsetOf } = await import('./goal/outset.ts');
+      for (const line of outsetOf({ contract, setup, place }, config, parts.priced))
+        notice(caller, line);
+    }
 
     return withStore(caller, async (store) => {
       const journal = await store.hold(id);
@@ -77,7 +89,7 @@ export async function startRun(options: OpeningOptions, caller: Caller): Promise
 }
 
 /** Words given beside a task file add to its `result`. */
-async function taskOf({ task }: StartOptions, { taskFile, cwd }: Place): Promise<TaskFile> {
+export async function taskOf({ task }: StartOptions, { taskFile, cwd }: Place): Promise<TaskFile> {
   const file = taskFile ? await readTaskFile(taskFile, cwd) : undefined;
   const result = [file?.result.trim(), task?.trim()].filter(Boolean).join('\n\n');
   if (result !== '') return { ...file, result };

@@ -1,6 +1,7 @@
 /** Opens the next context of a run. The plugin writes its seed; when and why is decided here. */
 
 import type { ModelError } from '../core/errors.ts';
+import type { EventOf } from '../core/events.ts';
 import { limitReached } from '../core/limits.ts';
 import type { Prompt } from '../core/messages.ts';
 import type { State } from '../core/state.ts';
@@ -9,7 +10,7 @@ import { fromWaymark } from '../core/wording.ts';
 import { situationOf } from './briefing.ts';
 import { factsOf, wordsAndHandoffs } from './facts.ts';
 import type { Run } from './run.ts';
-import { COMPACTORS, type Past } from './slots.ts';
+import { COMPACTORS, type Past, type Seeded } from './slots.ts';
 
 /** How many requests in a row a provider may refuse as too large. */
 const MOST_OVERFLOWS = 5;
@@ -22,6 +23,7 @@ const FIX = 'Resume with a larger model (--model), or give its real size with --
 const NEWEST = fromWaymark('Now act on the last of all that the user said, above.');
 
 export async function compact(reason: string, run: Run): Promise<void> {
+  if (run.charter.goal) return (await import('./round.ts')).turnRound(reason, run);
   const compactor = run.slots.get(COMPACTORS).at(-1);
   if (!compactor) return stop('The window is full, and no plugin can compact it.', run);
   await run.tracker.catchUp();
@@ -35,6 +37,12 @@ export async function compact(reason: string, run: Run): Promise<void> {
     },
     run,
   );
+  await reopen({ reason }, seeded, run);
+}
+
+type Occasion = Pick<EventOf<'context.opened'>, 'reason' | 'round' | 'report'>;
+
+export async function reopen(occasion: Occasion, seeded: Seeded, run: Run): Promise<void> {
   if ('needs' in seeded) {
     return stop(
       `The instructions, the contract and your words need a window of about ${seeded.needs} tokens, ` +
@@ -44,7 +52,7 @@ export async function compact(reason: string, run: Run): Promise<void> {
   }
   const { prompt, sections } = run.state.conversation;
   const { system, tools } = prompt;
-  await run.append({ type: 'context.opened', reason, system, sections, tools, ...seeded });
+  await run.append({ type: 'context.opened', ...occasion, system, sections, tools, ...seeded });
   // Whatever the plugin wrote, compaction never follows compaction for ever.
   if (sizeOf(run.state.conversation) > limitOf(run.window)) {
     await stop('Even a new context leaves no room for a reply.', run);

@@ -1,4 +1,4 @@
-import { messageOf, StoreError } from '../core/errors.ts';
+import { ModelError, messageOf, StoreError } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
 import { outOfTime } from '../core/limits.ts';
 import { next, type Step } from '../core/next.ts';
@@ -34,13 +34,21 @@ export async function drive(
 
   try {
     await run.tracker.takeOver();
+    let failures = 0;
     for (let step = next(run.state); step.do !== 'rest'; step = next(run.state)) {
       run.slots = run.ports.kernel.slots();
       if (step.do !== 'record' && !run.signal.aborted && shouldPause?.()) {
         await run.tracker.catchUp();
         break;
       }
-      await perform(step, run);
+      try {
+        await perform(step, run);
+        failures = 0;
+      } catch (error) {
+        if (!run.charter.goal || !(error instanceof ModelError && error.facts.retryable))
+          throw error;
+        await (await import('./outage.ts')).waitOut(error, failures++, run);
+      }
     }
     return resultOf(run.id, run.state);
   } catch (error) {

@@ -26,6 +26,8 @@ export interface Host {
   /** The last one counts. */
   compactor(compactor: slots.Compactor): void;
   director(director: slots.Director): void;
+  /** The last one counts. */
+  rounds(rounds: slots.Rounds): void;
   /** Hears each event once it is durable. */
   listen(listener: slots.Listener): void;
   /** A later command of the same name replaces an earlier one, but never a built-in one. */
@@ -50,6 +52,7 @@ export function hostFor(scope: Scope): Host {
     afterWrite: (hook) => scope.add(slots.AFTER_WRITE, hook),
     compactor: (compactor) => scope.add(slots.COMPACTORS, compactor),
     director: (director) => scope.add(slots.DIRECTORS, director),
+    rounds: (rounds) => scope.add(slots.ROUNDS, rounds),
     listen: (listener) => scope.add(slots.LISTENERS, listener),
     command: (command) => scope.add(slots.COMMANDS, command),
     defer: (cleanup) => scope.defer(cleanup),

@@ -60,6 +60,8 @@ export class Run implements RunContext {
   /** The plugins as they were when the step began. */
   slots: Slots;
   signal: AbortSignal = new AbortController().signal;
+  /** Passes a goal's progress report on to someone who is away. */
+  announce?: (report: string) => Promise<void>;
   readonly #observer: Observer;
   #writing: Promise<void> = Promise.resolve();
   #crew: Promise<Crew> | undefined;

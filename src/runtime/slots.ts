@@ -1,5 +1,5 @@
 import type { Grant } from '../core/boundaries.ts';
-import type { Evidence, Finding } from '../core/contract.ts';
+import type { Evidence, Finding, Limits } from '../core/contract.ts';
 import type { Entry, Labelled, Remembered } from '../core/events.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Message, Prompt } from '../core/messages.ts';
@@ -143,6 +143,39 @@ export interface Director {
   step(brief: Json, run: RunContext): Promise<Report | undefined>;
 }
 
+/** Where a goal stands, from the journal. */
+export interface Standing {
+  /** The latest round, or 0 before the first. */
+  readonly round: number;
+  readonly spent: Limits;
+  readonly result: Result;
+  readonly past: Past;
+  /** All that the user said. */
+  readonly words: readonly Fact[];
+}
+
+export interface RoundEnding extends Standing {
+  readonly reason: string;
+  /** The model's account, where the round took a step. */
+  readonly summary?: string;
+  /** Why the work is not done. */
+  readonly objection?: string;
+  /** The evidence that held before, and failed at the round's end. */
+  readonly broken: readonly string[];
+  readonly isRolledBack: boolean;
+  /** How many rounds in a row have changed nothing. */
+  readonly idle: number;
+}
+
+/** Keeps a goal's notes, and writes each round's first message. */
+export interface Rounds {
+  /** Hears of a round that changed nothing, before it ends. It may ask a person. */
+  whenIdle(run: RunContext): Promise<void>;
+  turn(ending: RoundEnding, run: RunContext): Promise<Seeded & { readonly report?: string }>;
+  rest(standing: Standing, run: RunContext): void;
+}
+
+export const ROUNDS = new Slot<Rounds>('rounds');
 export const DIRECTORS = new Slot<Director>('directors');
 export const TOOLS = new Slot<Tool>('tools');
 export const GUARDS = new Slot<Guard>('guards');

@@ -89,6 +89,7 @@ export class Transcript {
       case 'claim.rejected':
         return this.say('**Not done**: Waymark sent that claim back.');
       case 'context.opened':
+        if (event.round) return this.say(`${event.report ?? ''}\n\n*Round ${event.round}*`.trim());
         return event.seed.length > 0 ? this.say('*The conversation was compacted.*') : undefined;
       case 'text.kept':
         if (event.key !== PLAN) return;

@@ -61,6 +61,25 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: async () => (await import('./commands/run.ts')).run,
   },
+  goal: {
+    usage: 'goal [TASK]',
+    summary: 'Work on a long task in rounds of fresh context, until its evidence holds.',
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: {
+      task: { value: 'FILE', help: 'A task file, which is copied to the folder of the goal' },
+      name: { value: 'NAME', help: 'Its folder in .agents/tasks. Alone, continues from there' },
+      worktree: { help: 'Work on a git worktree of its own' },
+      rollback: { help: 'Take back a round that breaks a check which held before it' },
+      ...TASK_FLAGS,
+      'max-steps': { value: 'N', help: 'Stop after this many replies, in all rounds (3000)' },
+      'max-time': { value: 'TIME', help: 'Stop after this much work, such as 90m (8h)' },
+      'max-cost': {
+        value: 'USD',
+        help: 'Stop before spending more (50, where the price is known)',
+      },
+    },
+    load: async () => (await import('./commands/goal.ts')).goal,
+  },
   resume: {
     usage: 'resume RUN [MESSAGE]',
     summary: 'Go on with a run: answer it, approve it, or tell it something new.',

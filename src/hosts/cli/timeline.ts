@@ -18,6 +18,12 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       const lines = activity.text.split('\n').filter((line) => line.trim() !== '');
       return ['≡ plan', ...lines.map((line) => oneLine(line, 200))].join('\n      ');
     }
+    case 'progress': {
+      const lines = activity.text.split('\n').map((line) => oneLine(line, 300));
+      return `≡ ${lines.join('\n    ')}`;
+    }
+    case 'round':
+      return `≡ round ${activity.round} ${paint('dim', `(${oneLine(activity.reason)})`)}`;
     case 'compacted':
       return paint('dim', `≡ compacted: ${oneLine(activity.reason)}`);
     case 'call':

@@ -14,6 +14,13 @@ import type {
 export const evidence =
   (unvetted: readonly RunEvidence[]): Plugin =>
   (host) => {
+    // A goal asks as its first context opens, while the user is still there.
+    host.system(async (run) => {
+      for (const check of run.charter.goal ? unvetted : [])
+        await (await import('./vetting.ts')).vet(check, unvetted, run);
+      return [];
+    });
+
     host.evidence<RunEvidence>({
       kind: 'run',
       costly: true,

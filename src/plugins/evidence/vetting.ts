@@ -16,8 +16,9 @@ export async function vet(
   if (!isAmong(inQuestion, check)) return undefined;
 
   const commands = inQuestion.map(({ subject, cwd }) => `  ${subject}${cwd ? ` (in ${cwd})` : ''}`);
+  const cause = run.charter.goal ? 'The goal will change' : 'The run changed';
   const text = [
-    "The run changed files, which calls for the project's checks. The project is not trusted, so they run only if you approve:",
+    `${cause} files, which calls for the project's checks. The project is not trusted, so they run only if you approve:`,
     ...commands,
   ].join('\n');
   const answer = run.ask({ key: `checks ${canonical(inQuestion)}`, kind: 'approval', text });

@@ -1,0 +1,79 @@
+/** A goal is one run, whose rounds are new contexts. This tells progress from mere activity. */
+
+import { type Evidence, keyOf } from './contract.ts';
+import type { EventOf, Place } from './events.ts';
+import { dueEvidence } from './findings.ts';
+import type { Files, State } from './state.ts';
+
+export const MOST_IDLE_ROUNDS = 3;
+
+/** How things stood when a round began. */
+export interface Round {
+  readonly number: number;
+  readonly steps: number;
+  readonly files: Files;
+  /** How many things the user had said. */
+  readonly heard: number;
+  /** The keys of the evidence that held then, and of all that has held at any round's start. */
+  readonly held: readonly string[];
+  readonly everHeld: readonly string[];
+  /** How many rounds in a row before it changed nothing. */
+  readonly idle: number;
+}
+
+export function beginRound(state: State, number: number): Round {
+  const held = heldNow(state);
+  const everHeld = [...new Set([...(state.round?.everHeld ?? []), ...held])];
+  return {
+    number,
+    steps: state.steps,
+    files: state.files, heard: heardIn(state),
+    held,
+    everHeld,
+    idle: idleRounds(state),
+  };
+}
+
+/** How many rounds in a row, the present one included, changed neither the work nor the evidence. */
+export function idleRounds(state: State): number {
+  const { round, files, steps } = state;
+  if (!round) return 0;
+  // What the user has just said deserves a round.
+  if (heardIn(state) > round.heard) return 0;
+  if (steps === round.steps) return round.idle;
+  // Where the workspace can't be scanned, any command counts as a change.
+  const hasWorked = files.partial
+    ? files.epoch !== round.files.epoch
+    : files.work !== round.files.work;
+  return hasWorked || heldNow(state).join() !== round.held.join() ? 0 : round.idle + 1;
+}
+
+/** The evidence among these keys that failed when it was last looked at. */
+export function brokenOf(keys: readonly string[], state: State): Evidence[] {
+  return dueEvidence(state).filter((one) => keys.includes(keyOf(one)) && !holds(one, state));
+}
+
+function heardIn({ history }: State): number {
+  return history.told.filter(({ text }) => text).length;
+}
+
+function heldNow(state: State): string[] {
+  return dueEvidence(state)
+    .filter((one) => holds(one, state))
+    .map(keyOf);
+}
+
+function holds(evidence: Evidence, { history }: State): boolean {
+  return history.checks.get(keyOf(evidence))?.finding.held ?? false;
+}
+
+/** A goal's notes are not its work. */
+export function withoutNotes(
+  event: EventOf<'tree.recorded'>,
+  { notes }: Place,
+): EventOf<'tree.recorded'> {
+  if (notes === undefined) return event;
+  const isNote = (path: string): boolean =>
+    path.startsWith(`${notes}/`) && path !== `${notes}/task.yaml`;
+  return { ...event, changes: event.changes.filter(({ path }) => !isNote(path)) };
+}

@@ -1,0 +1,39 @@
+import type { Contract, Layout, Plugin } from '../../api.ts';
+import { TaskFolder } from './folder.ts';
+import { writeHandoff } from './handoff.ts';
+import { askParked, givingUpTool, parkingTool } from './questions.ts';
+import { reportOf } from './report.ts';
+import { seedOf } from './seed.ts';
+import { confirmEdit } from './task-edit.ts';
+import { ANSWERED } from './wording.ts';
+
+export interface Options {
+  readonly layout: Layout;
+  /** The contract as task.yaml alone states it now. */
+  readonly readTask: () => Promise<Contract>;
+}
+
+/** Leads a goal through its rounds. Only a goal loads it. */
+export const goal =
+  ({ layout, readTask }: Options): Plugin =>
+  (host) => {
+    const folder = new TaskFolder(layout);
+
+    host.tool(parkingTool);
+    host.tool(givingUpTool);
+    host.beforeAsk(async (run) => void (await confirmEdit(readTask, folder, run)));
+    host.audit(async (run) => {
+      if (await confirmEdit(readTask, folder, run)) return 'The user has changed the task.';
+      return (await askParked(run)) ? ANSWERED : undefined;
+    });
+
+    host.rounds({
+      whenIdle: async (run) => void (await askParked(run)),
+      async turn(ending, run) {
+        const handoff = writeHandoff(ending, ending.summary, folder, run);
+        const seeded = seedOf(ending, handoff, folder, run);
+        return { ...seeded, report: await reportOf(ending, folder, run) };
+      },
+      rest: (standing, run) => void writeHandoff(standing, undefined, folder, run),
+    });
+  };
