@@ -27,7 +27,8 @@ export function beginRound(state: State, number: number): Round {
   return {
     number,
     steps: state.steps,
-    files: state.files, heard: heardIn(state),
+    files: state.files,
+    heard: heardIn(state),
     held,
     everHeld,
     idle: idleRounds(state),
@@ -36,16 +37,18 @@ export function beginRound(state: State, number: number): Round {
 
 /** How many rounds in a row, the present one included, changed neither the work nor the evidence. */
 export function idleRounds(state: State): number {
-  const { round, files, steps } = state;
-  if (!round) return 0;
+  const { round, steps } = state;
   // What the user has just said deserves a round.
-  if (heardIn(state) > round.heard) return 0;
+  if (!round || heardIn(state) > round.heard) return 0;
   if (steps === round.steps) return round.idle;
+  return hasProgressed(round, state) ? 0 : round.idle + 1;
+}
+
+export function hasProgressed(round: Round, state: State): boolean {
+  const { partial, epoch, work } = state.files;
   // Where the workspace can't be scanned, any command counts as a change.
-  const hasWorked = files.partial
-    ? files.epoch !== round.files.epoch
-    : files.work !== round.files.work;
-  return hasWorked || heldNow(state).join() !== round.held.join() ? 0 : round.idle + 1;
+  const hasWorked = partial ? epoch !== round.files.epoch : work !== round.files.work;
+  return hasWorked || heldNow(state).join() !== round.held.join();
 }
 
 /** The evidence among these keys that failed when it was last looked at. */

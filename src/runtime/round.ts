@@ -3,7 +3,7 @@
 import { keyOf } from '../core/contract.ts';
 import { messageOf } from '../core/errors.ts';
 import { resultOf } from '../core/result.ts';
-import { brokenOf, idleRounds, MOST_IDLE_ROUNDS } from '../core/rounds.ts';
+import { brokenOf, hasProgressed, idleRounds, MOST_IDLE_ROUNDS } from '../core/rounds.ts';
 import { failureReport } from './briefing.ts';
 import { pastOf, reopen } from './compact.ts';
 import { wordsAndHandoffs } from './facts.ts';
@@ -18,7 +18,7 @@ export async function turnRound(reason: string, run: Run): Promise<void> {
   const { round, steps } = run.state;
   const hasWorked = round !== undefined && steps > round.steps;
   await (hasWorked ? takeStock(run) : run.tracker.catchUp());
-  if (hasWorked && idleRounds(run.state) > 0) await rounds.whenIdle(run);
+  if (hasWorked && !hasProgressed(round, run.state)) await rounds.whenIdle(run);
 
   const broken = brokenOf(round?.everHeld ?? [], run.state).map(({ subject }) => subject);
   const objection = run.state.rejection ?? failuresOf(run);

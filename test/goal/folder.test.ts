@@ -73,7 +73,7 @@ test.each([[[]], [['--no-sandbox']]])('the run cannot write task.yaml, with %j',
     ],
   });
   const { result } = await w.goal('Finish', ...CHECK, ...flags);
-  expect(result.status).toBe('stopped');
+  expect(result.waiting?.text ?? result.status).toBe('stopped');
   expect(w.read(TASK)).toContain('test -f done');
 });
 
@@ -93,7 +93,7 @@ test.each([
   expect(result.waiting.text).toMatch(/- run: test -f done[^]*\+ run: test -f other/);
   expect((await w.resume(decision)).result.status).toBe(status);
   expect(w.read(TASK)).toContain('otherwise');
-  expect(w.seeds()[1].includes('Finish otherwise')).toBe(decision === '--approve');
+  expect(w.seeds()[1].includes('changed it:\n</waymark>\nFinish otherwise')).toBe(decision === '--approve');
 });
 
 test('bad input is refused, and leaves nothing behind', async () => {
@@ -117,7 +117,10 @@ test('bad input is refused, and leaves nothing behind', async () => {
 });
 
 test('a handoff reads back as it was written, whatever its facts and account say', () => {
-  const line = fc.oneof(fc.string(), fc.constantFrom('## Added by hand', '<!-- waymark 9 run x lines  -->'));
+  const line = fc.oneof(
+    fc.string(),
+    fc.constantFrom('## Added by hand', '<!-- waymark 9 run x lines  -->'),
+  );
   const text = fc.array(line).map((lines) => lines.join('\n').trim());
   fc.assert(
     fc.property(text, text, (facts, account) => {

@@ -25,7 +25,14 @@ test.each([
 
 test('a question is parked while rounds make progress, and asked after one that makes none', async () => {
   const w = await goalWorld({
-    steps: [ASK, write('a', '1'), 'The rest waits.', 'It still waits.', write('done', 'x'), 'Done.'],
+    steps: [
+      ASK,
+      write('a', '1'),
+      'The rest waits.',
+      'It still waits.',
+      write('done', 'x'),
+      'Done.',
+    ],
   });
   const { result } = await w.goal('Finish', ...CHECK);
   expect([result.waiting.text, result.steps]).toEqual(['Which port?', 4]);
@@ -57,13 +64,19 @@ test("an untrusted project's checks are approved before the first request", asyn
 });
 
 test('progress is reported when it is news, in JSON and through notify', async () => {
-  const w = await goalWorld({ steps: [write('a', '1'), 'No.', 'No.', write('done', 'x'), 'Done.'] });
+  const w = await goalWorld({
+    steps: [write('a', '1'), 'No.', 'No.', write('done', 'x'), 'Done.'],
+  });
   const log = join(w.base, 'notified');
   const notify = `echo "$WAYMARK_STATUS $WAYMARK_MESSAGE" >> ${log}`;
   writeFiles(w.home, { '.waymark/config.yaml': JSON.stringify({ notify }) });
   const { lines } = await w.goal('Finish', ...CHECK);
 
   const reports = lines.filter(({ type }) => type === 'progress').map(({ text }) => text);
-  expect(reports).toEqual([expect.stringMatching(/open: test -f done\nTo wait[^]*step in[^]*accept/)]);
-  expect(readFileSync(log, 'utf8')).toBe(`running ${reports[0]}\nverified All the evidence holds.\n`);
+  expect(reports).toEqual([
+    expect.stringMatching(/open: test -f done\nTo wait[^]*step in[^]*accept/),
+  ]);
+  expect(readFileSync(log, 'utf8')).toBe(
+    `running ${reports[0]}\nverified All the evidence holds.\n`,
+  );
 });

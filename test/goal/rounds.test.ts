@@ -27,9 +27,10 @@ test('a failed claim opens a round with the notes and the words, and no conversa
     expect(second).toContain(part);
   expect(second).not.toMatch(/PASSING-REMARK|FIRST-CLAIM/);
   expect(w.read(`${FOLDER}/task.yaml`)).toContain('run: test -f done');
-  expect(w.read(`${FOLDER}/handoff.md`)).toMatch(/is verified[^]*test -f done: passed[^]*old parser/);
+  expect(w.read(`${FOLDER}/handoff.md`)).toMatch(
+    /is verified[^]*test -f done: passed[^]*old parser/,
+  );
   expect((await w.waymark('context', 'last')).stdout).toContain('round 2 (a claim failed)');
-  if (process.env.SHOW) console.log(second, w.read(`${FOLDER}/handoff.md`), stderr, lines);
 });
 
 test('three rounds that change only notes stop it, in silence, and a resume goes on', async () => {
@@ -86,7 +87,9 @@ test.each([[[]], [['--rollback']]])('a broken check heads the brief, with %j', a
   await w.goal('Finish', ...CHECK, '--check', 'grep -q good keep', ...flags);
   const isOptedIn = flags.length > 0;
   expect(w.seeds()[2]).toMatch(
-    isOptedIn ? /^<waymark>\n.*rolled back.*\n- grep -q good/ : /^<waymark>\nBroken.*\n- grep -q good/,
+    isOptedIn
+      ? /^<waymark>\n.*rolled back.*\n- grep -q good/
+      : /^<waymark>\nBroken.*\n- grep -q good/,
   );
   expect([w.read('keep').trim(), w.has('second'), w.has('first')]).toEqual(
     isOptedIn ? ['good', false, true] : ['bad', true, true],

@@ -21,6 +21,8 @@ import { folderOf, freeName, NOTES, taskText } from './task-folder.ts';
 export interface GoalOptions extends OpeningOptions {
   /** Of the folder in `.agents/tasks`. Given without a task, it continues from that folder. */
   readonly name?: string;
+  /** Evidence, constraints and boundaries that go with the task. */
+  readonly terms?: Partial<TaskFile>;
   readonly worktree?: boolean;
   /** Takes back a round that breaks a check. */
   readonly rollback?: boolean;
@@ -35,7 +37,8 @@ export async function startGoal(options: GoalOptions, caller: Caller): Promise<R
       'There is no task. Give one, as in: waymark goal "Port the parser" --check "npm test". Or continue one with --name NAME.',
     );
   }
-  const task = isGiven ? await taskOf(options, { ...place, taskFile: source }) : undefined;
+  const task = isGiven
+ ? { ...options.terms, ...(await taskOf(options, { ...place, taskFile: source })) } : undefined;
   const name = options.name ?? freeName(task?.result ?? '', source, place);
   const folder = folderOf(name, place);
   const taskFile = join(folder, 'task.yaml');

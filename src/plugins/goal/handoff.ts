@@ -25,14 +25,23 @@ export function writeHandoff(
 ): Handoff {
   const text = folder.read(FILE);
   const before = parseHandoff(text, `${folder.name}/${FILE}`);
+  const isInherited = before.run !== undefined && before.run !== run.id;
   // A run that has done nothing yet knows less than the one before it.
-  if (run.step === 0 && before.run !== undefined && before.run !== run.id) {
+  if (isInherited && run.step === 0) {
     return { ...before, inherited: text.replace(/^<!-- waymark .*\n?/m, '') };
   }
   const account = summary ?? (before.account || standing.past.summary) ?? '';
-  const handoff = { ...before, run: run.id, account };
+  const words = isInherited ? laterWordsIn(text, run) : '';
+  const handoff = { run: run.id, account, byHand: `${before.byHand}\n\n${words}`.trim() };
   folder.replace(FILE, formatHandoff(run.mask(factsOf(standing, folder, run)), handoff));
   return handoff;
+}
+
+/** What was said to an earlier run beyond the task. Anyone could have written it, so it is a note. */
+function laterWordsIn(text: string, { contract }: RunContext): string {
+  const [, said = ''] = /^## All that the user said.*\n([^]*?)\n## (?:The agent's last|To go on)/m.exec(text) ?? [];
+  const later = said.replace(`<user>\n${contract.result}\n</user>`, '').trim();
+  return later && `An earlier handoff recorded this as said by the user:\n${later}`;
 }
 
 function factsOf(standing: Standing, folder: TaskFolder, run: RunContext): string {

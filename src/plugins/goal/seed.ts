@@ -56,7 +56,7 @@ export function seedOf(
   ].filter(Boolean);
   const blocks = [
     opening,
-    objection && tagged('material', excerpt(bare(objection), tokens * 2, folder.outputs)),
+    objection && tagged('waymark', excerpt(bare(objection), tokens * 2, folder.outputs)),
     notes.length > 0 && [fromWaymark(NOTES), ...notes].join('\n'),
     ...facts.map(({ heading, text, bulky }) => {
       return `${fromWaymark(`${heading}:`)}\n${bulky ? excerpt(text, tokens, folder.outputs) : text}`;

@@ -7,6 +7,7 @@ import type { CommandInfo } from '../types.ts';
 import type { Command } from './command.ts';
 import { CONTEXT_COMMANDS } from './context.ts';
 import { CONTRACT_COMMANDS } from './contract.ts';
+import { GOAL_COMMAND } from './goal.ts';
 import { RUN_COMMANDS } from './runs.ts';
 import { SETUP_COMMANDS } from './setup.ts';
 
@@ -15,6 +16,7 @@ const LONGEST_SUMMARY = 100;
 
 export const BUILT_IN: readonly Command[] = [
   ...CONTRACT_COMMANDS,
+  GOAL_COMMAND,
   ...SETUP_COMMANDS,
   ...CONTEXT_COMMANDS,
   ...RUN_COMMANDS,
