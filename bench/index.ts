@@ -2,6 +2,7 @@
 
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { GOAL_ROW } from './goal.ts';
 import { LARGE_ROWS } from './large.ts';
 import { LONG_RUN_ROW } from './long-run.ts';
 import { MEMORY_ROWS } from './memory.ts';
@@ -17,6 +18,7 @@ const ROWS = [
   ...STEP_ROWS,
   LONG_RUN_ROW,
   ...MEMORY_ROWS,
+  GOAL_ROW,
   ...TOKEN_ROWS,
   ...SKILL_ROWS,
   ...TERMINAL_ROWS,

@@ -170,7 +170,7 @@ export interface RoundEnding extends Standing {
 /** Keeps a goal's notes, and writes each round's first message. */
 export interface Rounds {
   /** Hears of a round that changed nothing, before it ends. It may ask a person. */
-  whenIdle(run: RunContext): Promise<void>;
+  whenIdle(run: RunContext): Promise<unknown>;
   turn(ending: RoundEnding, run: RunContext): Promise<Seeded & { readonly report?: string }>;
   rest(standing: Standing, run: RunContext): void;
 }

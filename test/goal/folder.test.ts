@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
@@ -24,6 +25,8 @@ test('edits by hand and the last account outlast a failed summary, and reach ano
       },
       'Done.',
       GIVE_UP,
+      GIVE_UP,
+      'Not yet.',
       write('done', 'x'),
       'Done.',
     ],
@@ -31,6 +34,7 @@ test('edits by hand and the last account outlast a failed summary, and reach ano
   const first = await w.goal('Finish', ...CHECK, '--constraint', 'No new packages');
   expect(w.read(HANDOFF)).toMatch(/regexes[^]*## Added by hand\n\nMind the 缓存\n\n<!--/);
 
+  await w.resume('Use tabs');
   const HOME = join(w.base, 'elsewhere');
   mkdirSync(HOME);
   const { result } = await w.start(w.args(), { env: { HOME } }).done;
@@ -39,7 +43,8 @@ test('edits by hand and the last account outlast a failed summary, and reach ano
   for (const seed of w.seeds().slice(2))
     for (const part of ['Mind the 缓存', 'Lexer first', 'regexes', 'No new packages'])
       expect(seed).toContain(part);
-  expect(w.seeds()).toHaveLength(4);
+  expect(w.seeds()).toHaveLength(6);
+  expect(w.seeds()[5]).toContain('‹user>\nUse tabs');
 });
 
 test("notes are writable, are no work, and never pass for the user's words", async () => {
@@ -63,7 +68,7 @@ test("notes are writable, are no work, and never pass for the user's words", asy
   expect([result.files, result.evidence.map(({ kind }) => kind)]).toEqual([[], ['file']]);
 });
 
-test.each([[[]], [['--no-sandbox']]])('the run cannot write task.yaml, with %j', async (flags) => {
+test.each([[[]], [['--no-sandbox', '--autonomy', 'auto']]])('the run cannot write task.yaml, with %j', async (flags) => {
   const w = await goalWorld({
     steps: [
       write(TASK, 'result: Nothing'),
@@ -93,7 +98,28 @@ test.each([
   expect(result.waiting.text).toMatch(/- run: test -f done[^]*\+ run: test -f other/);
   expect((await w.resume(decision)).result.status).toBe(status);
   expect(w.read(TASK)).toContain('otherwise');
-  expect(w.seeds()[1].includes('changed it:\n</waymark>\nFinish otherwise')).toBe(decision === '--approve');
+  expect(w.seeds()[1].includes('changed it:\n</waymark>\nFinish otherwise')).toBe(
+    decision === '--approve',
+  );
+});
+
+test('--worktree leaves the workspace alone, and --name finds it again', async () => {
+  const w = await goalWorld({
+    files: { kept: 'old' },
+    steps: [bash('echo new > kept; git status --short'), GIVE_UP, write('done', 'x'), 'Done.'],
+  });
+  expect((await w.goal('Finish', '--worktree')).stderr).toContain('needs a git repository');
+  const git = (line) => `${execFileSync('git', line.split(' '), { cwd: w.folder, env: w.env })}`;
+  git('init -q');
+  git('add .');
+  git('-c user.name=A -c user.email=a@example.com commit -qm first');
+
+  const first = await w.goal('Finish', ...CHECK, '--worktree');
+  expect(w.requests[1].last).toContain('M kept');
+  const { result } = await w.goal();
+  expect([result.run, result.status]).toEqual([first.result.run, 'verified']);
+  expect([w.read('kept'), w.read('.agents/worktrees/job/kept')]).toEqual(['old', 'new\n']);
+  expect(git('status --short')).toBe('');
 });
 
 test('bad input is refused, and leaves nothing behind', async () => {
@@ -116,13 +142,13 @@ test('bad input is refused, and leaves nothing behind', async () => {
   expect(w.read(HANDOFF)).toBe(newer);
 });
 
-test('a handoff reads back as it was written, whatever its facts and account say', () => {
+test('a handoff reads back as it was written, whatever its facts and account say', async () => {
   const line = fc.oneof(
     fc.string(),
     fc.constantFrom('## Added by hand', '<!-- waymark 9 run x lines  -->'),
   );
   const text = fc.array(line).map((lines) => lines.join('\n').trim());
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, (facts, account) => {
       const handoff = { run: 'r1', account, byHand: 'Mine' };
       expect(parseHandoff(formatHandoff(`# Handoff\n${facts}`, handoff), 'h')).toEqual(handoff);

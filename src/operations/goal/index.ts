@@ -16,7 +16,7 @@ import type { Caller } from '../caller.ts';
 import { isFinished, resumeRun } from '../resume.ts';
 import { findRun, withStore } from '../runs.ts';
 import { type OpeningOptions, startRun, taskOf } from '../start.ts';
-import { folderOf, freeName, NOTES, taskText } from './task-folder.ts';
+import { folderOf, freeName, NOTES, taskText, worktreeOf } from './task-folder.ts';
 
 export interface GoalOptions extends OpeningOptions {
   /** Of the folder in `.agents/tasks`. Given without a task, it continues from that folder. */
@@ -38,8 +38,33 @@ export async function startGoal(options: GoalOptions, caller: Caller): Promise<R
     );
   }
   const task = isGiven
- ? { ...options.terms, ...(await taskOf(options, { ...place, taskFile: source })) } : undefined;
+    ? { ...options.terms, ...(await taskOf(options, { ...place, taskFile: source })) }
+    : undefined;
   const name = options.name ?? freeName(task?.result ?? '', source, place);
+  const ownFile = join(folderOf(name, place), 'task.yaml');
+  if (!options.worktree && !existsSync(worktreeOf(name, place))) {
+    const protect = [...(options.protect ?? []), ...(source && source !== ownFile ? [source] : [])];
+    return startIn(place, { name, task, protect }, options, caller);
+  }
+  const { inWorktree } = await import('./worktree.ts');
+  return inWorktree(name, place, caller, (copy, isTrusted) => {
+    const there = { ...options, cwd: copy.cwd, trust: options.trust ?? (isTrusted || undefined) };
+    return startIn(copy, { name, task, protect: options.protect }, there, caller);
+  });
+}
+
+interface Brief {
+  readonly name: string;
+  readonly task?: TaskFile;
+  readonly protect?: readonly string[];
+}
+
+async function startIn(
+  place: Place,
+  { name, task, protect }: Brief,
+  options: GoalOptions,
+  caller: Caller,
+): Promise<Result> {
   const folder = folderOf(name, place);
   const taskFile = join(folder, 'task.yaml');
   await requireOneTask(task, taskFile, place);
@@ -56,7 +81,6 @@ export async function startGoal(options: GoalOptions, caller: Caller): Promise<R
   const made = mkdirSync(folder, { recursive: true });
   for (const { path, text } of missing) writeFileSync(path, text, { flag: 'wx' });
 
-  const protect = [...(options.protect ?? []), ...(source && source !== taskFile ? [source] : [])];
   const goal = { name, rollback: options.rollback };
   try {
     const opening = { ...options, task: undefined, taskFile, protect, goal };

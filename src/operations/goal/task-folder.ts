@@ -28,6 +28,10 @@ export function folderOf(name: string, { workspace }: Place): string {
   throw new InputError(`${folder} is behind a link. A goal needs a real folder for its notes.`);
 }
 
+export function worktreeOf(name: string, { workspace }: Place): string {
+  return join(workspace, '.agents', 'worktrees', name);
+}
+
 /** A task file that already lies in a task's folder keeps that name. */
 export function freeName(result: string, source: string | undefined, place: Place): string {
   const tasks = join(place.workspace, '.agents', 'tasks');
@@ -36,8 +40,10 @@ export function freeName(result: string, source: string | undefined, place: Plac
   }
   const words = result.toLowerCase().match(/[\p{L}\p{N}]{1,12}/gu) ?? ['goal'];
   const stem = words.slice(0, 4).join('-');
+  const isTaken = (name: string): boolean =>
+    existsSync(join(tasks, name)) || existsSync(worktreeOf(name, place));
   let name = stem;
-  for (let number = 2; existsSync(join(tasks, name)); number++) name = `${stem}-${number}`;
+  for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
   return name;
 }
 

@@ -39,7 +39,8 @@ export function writeHandoff(
 
 /** What was said to an earlier run beyond the task. Anyone could have written it, so it is a note. */
 function laterWordsIn(text: string, { contract }: RunContext): string {
-  const [, said = ''] = /^## All that the user said.*\n([^]*?)\n## (?:The agent's last|To go on)/m.exec(text) ?? [];
+  const [, said = ''] =
+    /^## All that the user said.*\n([^]*?)\n## (?:The agent's last|To go on)/m.exec(text) ?? [];
   const later = said.replace(`<user>\n${contract.result}\n</user>`, '').trim();
   return later && `An earlier handoff recorded this as said by the user:\n${later}`;
 }

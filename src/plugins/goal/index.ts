@@ -21,14 +21,16 @@ export const goal =
 
     host.tool(parkingTool);
     host.tool(givingUpTool);
-    host.beforeAsk(async (run) => void (await confirmEdit(readTask, folder, run)));
+    host.beforeAsk(async (run) => {
+ await confirmEdit(readTask, folder, run);
+});
     host.audit(async (run) => {
       if (await confirmEdit(readTask, folder, run)) return 'The user has changed the task.';
       return (await askParked(run)) ? ANSWERED : undefined;
     });
 
     host.rounds({
-      whenIdle: async (run) => void (await askParked(run)),
+      whenIdle: askParked,
       async turn(ending, run) {
         const handoff = writeHandoff(ending, ending.summary, folder, run);
         const seeded = seedOf(ending, handoff, folder, run);
