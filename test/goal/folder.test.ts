@@ -68,19 +68,22 @@ test("notes are writable, are no work, and never pass for the user's words", asy
   expect([result.files, result.evidence.map(({ kind }) => kind)]).toEqual([[], ['file']]);
 });
 
-test.each([[[]], [['--no-sandbox', '--autonomy', 'auto']]])('the run cannot write task.yaml, with %j', async (flags) => {
-  const w = await goalWorld({
-    steps: [
-      write(TASK, 'result: Nothing'),
-      bash(`node -e "fs.writeFileSync('.agents/tasks/' + 'job/task.yaml', 'result: Nothing')"`),
-      'Done.',
-      GIVE_UP,
-    ],
-  });
-  const { result } = await w.goal('Finish', ...CHECK, ...flags);
-  expect(result.waiting?.text ?? result.status).toBe('stopped');
-  expect(w.read(TASK)).toContain('test -f done');
-});
+test.each([[[]], [['--no-sandbox', '--autonomy', 'auto']]])(
+  'the run cannot write task.yaml, with %j',
+  async (flags) => {
+    const w = await goalWorld({
+      steps: [
+        write(TASK, 'result: Nothing'),
+        bash(`node -e "fs.writeFileSync('.agents/tasks/' + 'job/task.yaml', 'result: Nothing')"`),
+        'Done.',
+        GIVE_UP,
+      ],
+    });
+    const { result } = await w.goal('Finish', ...CHECK, ...flags);
+    expect(result.waiting?.text ?? result.status).toBe('stopped');
+    expect(w.read(TASK)).toContain('test -f done');
+  },
+);
 
 test.each([
   ['--approve', 'verified'],

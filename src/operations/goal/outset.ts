@@ -17,7 +17,8 @@ export function outsetOf(
     ...(setup.autonomy === 'step' ? ['every change and command (autonomy is step)'] : []),
     ...(setup.autonomy === 'guarded' ? ['what leaves the boundaries or is hard to undo'] : []),
     ...(setup.sandbox === false && setup.autonomy === 'guarded'
- ? ['each command not known to be read-only (there is no sandbox)'] : []),
+      ? ['each command not known to be read-only (there is no sandbox)']
+      : []),
     ...(config.permissions?.ask ?? []).map((rule) => `the rule ${rule}`),
     ...evidence.filter(({ kind }) => kind === 'human').map(({ subject }) => `"${subject}"`),
   ];

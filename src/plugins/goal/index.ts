@@ -22,8 +22,8 @@ export const goal =
     host.tool(parkingTool);
     host.tool(givingUpTool);
     host.beforeAsk(async (run) => {
- await confirmEdit(readTask, folder, run);
-});
+      await confirmEdit(readTask, folder, run);
+    });
     host.audit(async (run) => {
       if (await confirmEdit(readTask, folder, run)) return 'The user has changed the task.';
       return (await askParked(run)) ? ANSWERED : undefined;
