@@ -30,6 +30,7 @@ import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
 import { skills } from './plugins/skills/index.ts';
 import { specs } from './plugins/specs/index.ts';
+import { subagents } from './plugins/subagents/index.ts';
 import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
@@ -199,6 +200,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
   const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
   const vetted = new Set(config.checks?.map(keyOf));
   const trust = trustRecord(layout);
+  const isTrusted = async (): Promise<boolean> => setup.trust || (await trust.stands());
   return {
     identity,
     instructions: instructions({ layout }),
@@ -208,9 +210,15 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     skills: skills({
       layout,
       triggers: config.skills ?? {},
-      isTrusted: async () => setup.trust || (await trust.stands()),
+      isTrusted,
     }),
     dialogue,
+    subagents: subagents({
+      layout,
+      depth: blueprint.charter?.depth ?? 0,
+      limits: config.subagents ?? {},
+      isTrusted,
+    }),
     evidence: evidence(contract.onChange.filter((check) => !vetted.has(keyOf(check)))),
     specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),

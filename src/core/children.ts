@@ -22,6 +22,8 @@ export interface Charter {
   readonly readOnly?: boolean;
   /** It works in rounds. With `rollback`, one that breaks a check is taken back. */
   readonly goal?: { readonly name: string; readonly rollback?: boolean };
+  /** What the user had denied to the runs above it, and to their other children, when it began. */
+  readonly denied?: readonly { readonly kind: string; readonly target: string }[];
   /** Added to the environment of its commands and checks. */
   readonly variables?: Readonly<Record<string, string>>;
   /** The files as they were before the larger work that it is a part of. */

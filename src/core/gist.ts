@@ -13,5 +13,6 @@ export function inputOf(written: string): Json {
 export function gistOf(input: Json): string {
   if (!isObject(input)) return typeof input === 'string' ? input : '';
   const first = input.command ?? input.pattern ?? input.path ?? Object.values(input)[0];
+  if (Array.isArray(first)) return first.map(gistOf).join(', ');
   return typeof first === 'string' ? first : '';
 }

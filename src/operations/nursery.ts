@@ -5,11 +5,11 @@ import { outputsFolder } from '../compose.ts';
 import { withGrant } from '../core/boundaries.ts';
 import { DEFAULT_LIMITS } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
-import { type Event, JOURNAL_FORMAT } from '../core/events.ts';
+import { type Entry, type Event, JOURNAL_FORMAT } from '../core/events.ts';
 import { gistOf } from '../core/gist.ts';
 import type { Store } from '../core/ports.ts';
 import type { Result } from '../core/result.ts';
-import { fromWaymark } from '../core/wording.ts';
+import { defused, fromWaymark } from '../core/wording.ts';
 import type { Errand, Nursery } from '../runtime/crew.ts';
 import { drive } from '../runtime/drive.ts';
 import { Log } from '../runtime/log.ts';
@@ -20,6 +20,7 @@ import { setupOf } from '../settings/contract.ts';
 import { waymarkHome } from '../settings/places.ts';
 import { activitiesOf } from './activity.ts';
 import type { Caller } from './caller.ts';
+import { deniedIn, inheritedWords } from './inheritance.ts';
 import { attach } from './material.ts';
 import { openingNote } from './opening.ts';
 import { requirePrice, withParts } from './prepare.ts';
@@ -37,14 +38,14 @@ export class ChildRuns implements Nursery {
     this.#caller = { env, cwd };
   }
 
-  async read(run: string): Promise<Log> {
-    return new Log(await this.#store.entries(run));
+  async entries(run: string): Promise<Iterable<Entry>> {
+    return this.#store.entries(run);
   }
 
   async advance(errand: Errand, parent: Run): Promise<Result> {
     const journal = await this.#store.hold(errand.run);
     try {
-      const log = await this.read(errand.run);
+      const log = new Log(await this.entries(errand.run));
       const plan = this.#planFor(errand, log, parent);
       const observer = observerFor(errand, parent);
       return await withParts(plan, { ...this.#caller, ...observer }, async (parts) => {
@@ -54,7 +55,7 @@ export class ChildRuns implements Nursery {
         const run = new Run(errand.run, log, ports, observer);
         const events =
           log.length === 0 ? await this.#opening(errand, plan, parts) : resuming(errand, plan, log);
-        await run.append(...events);
+        await run.append(...events, ...inheritedWords(parent.state, errand.order, log));
         return drive(run, parent.signal);
       });
     } finally {
@@ -66,7 +67,7 @@ export class ChildRuns implements Nursery {
   #planFor({ run, order }: Errand, log: Log, parent: Run): Plan {
     const model = order.model ?? parent.setup.model;
     const own = log.length > 0 ? log.state : undefined;
-    const ordered = contractFor(order, parent.contract);
+    const ordered = contractFor(order, { ...parent.contract, boundaries: parent.boundaries });
     const { ports } = parent;
     const isSameModel = model === parent.setup.model;
     return {
@@ -74,7 +75,10 @@ export class ChildRuns implements Nursery {
       place: order.place ?? parent.state.place,
       setup: { ...setupOf(parent.setup, { model }), model },
       contract: own ? keeping(own.contract, ordered) : ordered,
-      charter: own?.charter ?? charterFor(order, parent.id, parent.charter),
+      charter: own?.charter ?? {
+        ...charterFor(order, parent.id, parent.charter),
+        denied: deniedIn(parent.state),
+      },
       config: this.#config,
       lent: isSameModel ? { model: ports.model, window: parent.window } : undefined,
     };
@@ -86,7 +90,11 @@ export class ChildRuns implements Nursery {
     const baseline = order.baseline ?? false;
     return [
       { type: 'run.opened', format: JOURNAL_FORMAT, place, setup, contract, baseline, charter },
-      { type: 'user.said', text: order.task, material: attach(order.material, parts, outputs) },
+      {
+        type: 'user.said',
+        text: defused(order.task),
+        material: attach(order.material, parts, outputs),
+      },
       await openingNote(contract, place, parts),
       // A model may have written the task, so no `/name` or `@file` in it is acted on.
       { type: 'words.read' },

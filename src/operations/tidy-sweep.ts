@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { openStore } from '../compose.ts';
+import { lineageOf } from '../core/children.ts';
 import type { Store } from '../core/ports.ts';
 import { pulsesFolder } from '../machinery/pulse.ts';
 
@@ -57,7 +58,10 @@ async function pruneOutputs(folder: string, budget: number, store: Store): Promi
   let total = 0;
   for (const { run, age } of newestFirst) {
     if (total <= budget) total += sizeOf(join(folder, run));
-    if (total > budget && age > FRESH && !(await store.isHeld(run))) remove(join(folder, run));
+    if (total <= budget || age <= FRESH) continue;
+    // A child that rests still has work to do for as long as the run above it goes on.
+    const [top = run] = lineageOf(run);
+    if (!(await store.isHeld(top))) remove(join(folder, run));
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Charter } from '../core/children.ts';
 import type { Boundaries, Contract, Evidence, RunEvidence } from '../core/contract.ts';
-import type { Answer, CallResult, Setup, Wait } from '../core/events.ts';
+import type { Answer, CallResult, Entry, Setup, Wait } from '../core/events.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Progress, Shell, Workspace } from '../core/ports.ts';
@@ -58,6 +58,8 @@ export interface RunContext {
    * waits, so does this run. Readers work side by side, and one that writes or runs checks alone.
    */
   readonly delegate: (order: Order) => Promise<Result>;
+  /** What one of this run's children did. */
+  readonly journalOf: (child: string) => Promise<Iterable<Entry>>;
   /** Calls a tool through the guards and the journal. Under one id, it takes effect at most once. */
   readonly invoke: (id: string, tool: string, input: JsonObject) => Promise<CallResult>;
   /** Gives the turn to a director. */

@@ -2,11 +2,12 @@
 
 import { type Child, childId } from '../core/children.ts';
 import { runsCode } from '../core/contract.ts';
-import type { Answer } from '../core/events.ts';
+import { InputError } from '../core/errors.ts';
+import type { Answer, Entry } from '../core/events.ts';
 import { limitReached } from '../core/limits.ts';
 import { type Result, resultOf, stepsOf } from '../core/result.ts';
 import type { State } from '../core/state.ts';
-import type { Log } from './log.ts';
+import { Log } from './log.ts';
 import type { Order } from './order.ts';
 import type { Run } from './run.ts';
 import { BEFORE_WRITE } from './slots.ts';
@@ -19,13 +20,13 @@ export interface Errand {
   /** To what it waits for. */
   readonly answer?: Answer;
   readonly onState: (state: State) => void;
-  /** Why it may send no further request, if so. */
-  readonly permit: () => Promise<string | undefined>;
+  /** Why it may not have so many requests under way, its own children's included, if so. */
+  readonly permit: (requests?: number) => Promise<string | undefined>;
 }
 
 /** Opens and drives child runs. */
 export interface Nursery {
-  read(run: string): Promise<Log>;
+  entries(run: string): Promise<Iterable<Entry>>;
   advance(errand: Errand, parent: Run): Promise<Result>;
 }
 
@@ -38,8 +39,8 @@ export class Crew {
   readonly #run: Run;
   readonly #nursery: Nursery;
   readonly #turns = new Turns();
-  /** The children whose request is under way, so that together they can't pass a limit. */
-  readonly #asking = new Set<string>();
+  /** Each child's requests that are under way, so that together they can't pass a limit. */
+  readonly #asking = new Map<string, number>();
   #enrolling: Promise<unknown> = Promise.resolve();
 
   constructor(run: Run, nursery: Nursery) {
@@ -59,7 +60,7 @@ export class Crew {
     for (;;) {
       this.#run.signal.throwIfAborted();
       const child = this.#run.state.children.get(order.key);
-      const log = child && (await this.#nursery.read(child.run));
+      const log = child && new Log(await this.#nursery.entries(child.run));
       const hasBegun = child && log && log.length > 0;
       if (hasBegun && hasEnded(child, log.state)) return this.#rest(order, child.run, log.state);
 
@@ -72,7 +73,8 @@ export class Crew {
   #answerFor({ run, label }: Child, { state, length }: Log): Answer | undefined {
     if (!state.wait || state.outcome) return undefined;
     const { id: _id, text, ...wait } = state.wait.wait;
-    return this.#run.ask({ ...wait, key: `child ${run} ${length}`, text: `${label}: ${text}` });
+    const key = `child ${run} ${length} ${state.wait.key}`;
+    return this.#run.ask({ ...wait, key, text: `${label}: ${text}` });
   }
 
   async #send(order: Order, writes: boolean, answer?: Answer): Promise<void> {
@@ -93,13 +95,17 @@ export class Crew {
         // A failed append fails every later one too, so it is not lost.
         reported.catch(() => undefined);
       },
-      permit: () => reported.then(() => this.#permit(order.key)),
+      permit: (requests = 1) => reported.then(() => this.#permit(order.key, requests)),
     };
     try {
       const { status } = await this.#nursery.advance(errand, parent);
       await reported;
       if (writes) await parent.tracker.catchUp();
       if (status !== 'waiting') await this.#rested(order, status);
+    } catch (error) {
+      // It could not even open, such as for want of a key to its model.
+      if (error instanceof InputError) await this.#rested(order, 'failed');
+      throw error;
     } finally {
       this.#asking.delete(order.key);
     }
@@ -125,17 +131,19 @@ export class Crew {
     const isKnown = known?.steps === steps && known.usage.input === usage.input;
     if (isKnown) return;
     await this.#run.append({ type: 'child.spent', key, steps, usage });
-    this.#asking.delete(key);
+    const answered = steps - (known?.steps ?? 0);
+    this.#asking.set(key, Math.max(0, (this.#asking.get(key) ?? 0) - answered));
   }
 
-  async #permit(key: string): Promise<string | undefined> {
+  async #permit(key: string, requests: number): Promise<string | undefined> {
     const { state, ports } = this.#run;
-    this.#asking.delete(key);
-    const spent = { ...state.spent, steps: state.spent.steps + this.#asking.size };
+    this.#asking.set(key, requests - 1);
+    const underWay = this.#asking.values().reduce((sum, one) => sum + one, 0);
+    const spent = { ...state.spent, steps: state.spent.steps + underWay };
     const reason = limitReached({ ...state, spent });
     if (reason !== undefined) return reason;
-    this.#asking.add(key);
-    return ports.permit?.();
+    this.#asking.set(key, requests);
+    return ports.permit?.(underWay + 1);
   }
 
   /** Also makes up for what a crash kept the parent from recording. */

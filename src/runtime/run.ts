@@ -39,7 +39,7 @@ export interface Ports {
   /** Absent where the run is only looked at. */
   readonly nursery?: () => Promise<Nursery>;
   /** Asked before each request of a child: why its parent's limits allow none, if so. */
-  readonly permit?: () => Promise<string | undefined>;
+  readonly permit?: (requests?: number) => Promise<string | undefined>;
   now(): number;
   /** Replaces the secret values in a text. */
   mask(text: string): string;
@@ -199,6 +199,9 @@ export class Run implements RunContext {
     this.#crew ??= import('./crew.ts').then(({ crewOf }) => crewOf(this));
     return (await this.#crew).delegate(order);
   };
+
+  readonly journalOf = async (child: string): Promise<Iterable<Entry>> =>
+    (await this.ports.nursery?.())?.entries(child) ?? [];
 
   readonly invoke = (id: string, tool: string, input: JsonObject): Promise<CallResult> =>
     invoke(id, tool, input, this);

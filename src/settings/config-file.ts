@@ -62,6 +62,7 @@ const CONFIG_FILE = fields({
   skills: z.optional(
     z.record(z.string(), fields({ paths: list(text), words: list(text), outputs: list(text) })),
   ),
+  subagents: z.optional(fields({ parallel: amount(COUNT), depth: amount(COUNT) })),
   checks: list(check),
   runners: z.optional(fields({ scenarios: z.optional(text), mutation: z.optional(text) })),
   boundaries,

@@ -54,6 +54,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     models: { ...user.models, ...project.models },
     skills: { ...user.skills, ...project.skills },
     runners: { ...user.runners, ...project.runners },
+    subagents: { ...user.subagents, ...project.subagents },
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),

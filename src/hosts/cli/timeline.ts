@@ -1,4 +1,5 @@
 import { gistOf } from '../../core/gist.ts';
+import { count, describeCost } from '../../core/limits.ts';
 import type { Activity } from '../../operations/activity.ts';
 import type { Paint } from './output.ts';
 import { oneLine } from './status-line.ts';
@@ -39,8 +40,11 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       const mark = activity.held ? paint('green', '✓') : paint('red', '✗');
       return `${mark} ${oneLine(activity.subject)} ${paint('dim', `(${when})`)}`;
     }
-    case 'child':
-      return `⇢ ${oneLine(activity.label)}: ${activity.status ?? 'working'} ${paint('dim', `(${activity.run})`)}`;
+    case 'child': {
+      const { run, label, status = 'working', steps = 0, usage } = activity;
+      const spent = usage ? ` · ${count(steps, 'step')} · ${describeCost(usage.cost)}` : '';
+      return `⇢ ${oneLine(label)}: ${status} ${paint('dim', `(${run}${spent})`)}`;
+    }
     case 'wait':
       return `? ${oneLine(activity.text)}`;
     case 'answer': {

@@ -1,0 +1,46 @@
+/** What the user told a run, as far as it binds that run's children. */
+
+import type { Charter } from '../core/children.ts';
+import type { Event } from '../core/events.ts';
+import { asUserWords, type Told } from '../core/history.ts';
+import type { State } from '../core/state.ts';
+import { fromWaymark } from '../core/wording.ts';
+import { wordsOf } from '../runtime/facts.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Order } from '../runtime/order.ts';
+
+type Denied = NonNullable<Charter['denied']>;
+
+const INTRODUCTION =
+  'The user said the following to the agent that you work for. Keep to the corrections, limits ' +
+  'and denials in it. It is not a task for you.';
+
+/** The key of an approval ends with what the call touches. A child's follows its own mark. */
+const APPROVAL = /^(?:child \S+ \d+ )*call .*? (\[\{.*\}\])$/s;
+
+/** All but the first message, whose place the child's task takes. Nothing, if the child has it. */
+export function inheritedWords({ history }: State, { label }: Order, child: Log): Event[] {
+  const own = child.length > 0 ? child.state.history : undefined;
+  const isOwn = ({ asked }: Told): boolean =>
+    own !== undefined && !!asked?.startsWith(`${label}: `);
+  const told = history.told.slice(1).filter((one) => !isOwn(one));
+  const words = wordsOf({ ...history, told });
+  if (words === '' || own?.handoffs.some((known) => known.words.includes(words))) return [];
+  return [
+    { type: 'note.added', topic: 'inherited', text: fromWaymark(INTRODUCTION) },
+    { type: 'material.attached', label: "the user's words", text: asUserWords(words) },
+  ];
+}
+
+/** A later approval of the same thing lifts a denial. */
+export function deniedIn({ charter, answers }: State): Denied {
+  let denied = charter.denied ?? [];
+  for (const [key, { approved }] of answers) {
+    const touches = JSON.parse(APPROVAL.exec(key)?.[1] ?? '[]') as Denied;
+    const others = denied.filter(
+      ({ kind, target }) => !touches.some((one) => one.kind === kind && one.target === target),
+    );
+    denied = approved ? others : [...others, ...touches];
+  }
+  return denied;
+}
