@@ -20,8 +20,11 @@ const MOST_AT_ONCE = 8;
 /** Performs the leading reads together, or else the first call alone. Results keep their order. */
 export async function performCalls(calls: readonly PendingCall[], run: Run): Promise<void> {
   const tools = toolsOf(run);
-  const firstWrite = calls.findIndex(({ name }) => tools.get(name)?.permission !== 'read-only');
-  const reads = firstWrite === -1 ? calls.length : firstWrite;
+  const used = calls.map(({ name }) => tools.get(name));
+  const end = used.findIndex(
+    (tool) => tool?.permission !== 'read-only' || tool.apart !== used[0]?.apart,
+  );
+  const reads = end === -1 ? calls.length : end;
   const batch = calls.slice(0, Math.max(1, Math.min(reads, MOST_AT_ONCE)));
 
   const outcomes = await Promise.allSettled(batch.map((call) => perform(call, run)));

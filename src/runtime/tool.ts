@@ -41,6 +41,8 @@ export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly listed?: boolean;
   /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
   readonly repeatable?: boolean;
+  /** Files may change while it runs, so no other tool's reads run beside it. */
+  readonly apart?: boolean;
   touches?(input: Input, run: RunContext): readonly Touch[];
   /** For a person who is asked to approve the call. It must change nothing. */
   preview?(input: Input, run: RunContext): Promise<Preview | undefined>;

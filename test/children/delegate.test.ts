@@ -81,6 +81,7 @@ test('a question reaches the user, holds up what follows a writer, and undo cove
   expect(resumed.result.files.map(({ path }) => path)).toEqual(['a.txt', 'b.txt']);
   expect(requestsOf(place, 'two')[0].raw).toContain('The blue one');
   expect(heard(place)).toContain('Files: b.txt (added)');
+  expect(heard(place)).toContain('<user>\nThe blue one\n</user>');
   await place.waymark('undo', 'last');
   expect([place.has('a.txt'), place.has('b.txt')]).toEqual([false, false]);
 });
@@ -105,6 +106,14 @@ test('a child that fails, gives up, runs out or cannot start is incomplete', asy
   expect((await place.run('Go')).result.status).toBe('answered');
   expect(heard(place).match(/INCOMPLETE/g)).toHaveLength(4);
   expect(heard(place)).toMatch(/No way[^]*limit of 1 step[^]*could not start/);
+});
+
+test('a read that follows a writer in one reply sees its work', async () => {
+  const calls = [...delegate(['worker', 'make']).calls, ...read('a.txt').calls];
+  const script = team({ main: [{ calls }, 'Done.'], make: [write('a.txt', 'FRESH'), 'Made.'] });
+  const place = await world({ script });
+  await place.run('Go');
+  expect(heard(place)).toContain('FRESH');
 });
 
 test('an unknown role starts nobody', async () => {

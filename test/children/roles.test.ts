@@ -81,7 +81,7 @@ test('paths are told from other words', () => {
   expect(citedIn(text)).toEqual(['src/a.ts', 'docs/b.md', 'main.c', 'README.md']);
 });
 
-test('no line of an answer is lost between its headings', () => {
+test('no line of an answer is lost between its headings', async () => {
   const heading = fc.constantFrom(
     '## Dead ends',
     '**Next steps:**',
@@ -89,8 +89,8 @@ test('no line of an answer is lost between its headings', () => {
     '## Other',
     '```',
   );
-  fc.assert(
-    fc.property(fc.array(heading), (headings) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(heading), async (headings) => {
       const answer = headings.map((line, index) => `${line}\nline${index}.`).join('\n');
       const kept = Object.values(partsOf(answer)).join('\n');
       for (const index of headings.keys()) expect(kept).toContain(`line${index}.`);

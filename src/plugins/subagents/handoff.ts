@@ -15,6 +15,7 @@ export interface Account {
   readonly result?: Result;
   readonly problem?: string;
   readonly trail?: readonly Step[];
+  readonly answers?: readonly string[];
   /** What became of the work in its worktree. */
   readonly delivery?: string;
 }
@@ -22,6 +23,7 @@ export interface Account {
 /** Characters of one fact, and the most facts in one list. */
 const GIST = 160;
 const MOST_LISTED = 12;
+export const LONGEST_REASON = 600;
 
 export function isComplete({ status }: Result): boolean {
   return status === 'answered' || status === 'verified';
@@ -32,7 +34,7 @@ export function handoffOf(account: Account, room: number, layout: Layout): strin
   const { order, result, problem = '', trail = [], delivery } = account;
   const role = fact(order.role?.name ?? '');
   if (!result)
-    return `# Handoff from ${role}: INCOMPLETE\nIt could not start: ${fact(problem, 600)}`;
+    return `# Handoff from ${role}: INCOMPLETE\nIt could not start: ${fact(problem, LONGEST_REASON)}`;
 
   const parts = Object.entries(partsOf(result.answer)).filter(([, text]) => text.trim() !== '');
   const said = (part: Part): string[] => {
@@ -72,7 +74,7 @@ export function handoffOf(account: Account, room: number, layout: Layout): strin
 function endOf(result: Result): string {
   const spent = `${count(result.steps, 'step')}, ${describeCost(result.usage.cost)}`;
   if (isComplete(result)) return `finished, ${spent}`;
-  return `INCOMPLETE, ${result.status} after ${spent}. ${fact(result.reason, 600)}`;
+  return `INCOMPLETE, ${result.status} after ${spent}. ${fact(result.reason, LONGEST_REASON)}`;
 }
 
 function changes({ files, evidence, caveats }: Result): string[] {
@@ -113,6 +115,6 @@ function listed(heading: string, items: readonly string[]): string[] {
 }
 
 /** Paths, commands and reasons were written by the child too. */
-function fact(text: string, length = GIST): string {
+export function fact(text: string, length = GIST): string {
   return defused(oneLine(clip(text, length)));
 }

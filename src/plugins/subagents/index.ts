@@ -31,6 +31,7 @@ export const subagents =
         'Agents: explore, reviewer (read-only, in parallel), planner, worker.',
       // Each child's calls are guarded one by one, and the crew tracks what they write.
       permission: 'read-only',
+      apart: true,
       listed: mayDelegate,
       input: {
         type: 'object',

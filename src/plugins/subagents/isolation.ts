@@ -3,9 +3,8 @@
 import { join } from 'node:path';
 import { type CallContext, digest, type Layout, type Order } from '../../api.ts';
 import { statOf } from '../../machinery/disk.ts';
-import { oneLine } from '../../machinery/front-matter-keys.ts';
 import { addWorktree, placeIn, removeWorktree, writePatch } from '../../machinery/worktree.ts';
-import { type Account, isComplete } from './handoff.ts';
+import { type Account, fact, isComplete, LONGEST_REASON } from './handoff.ts';
 
 /** Git can't add two worktrees to one repository at once. */
 let adding: Promise<unknown> = Promise.resolve();
@@ -39,7 +38,9 @@ export async function bringBack(
       if (!isComplete(result)) return `NOT applied to your files, since it is incomplete. ${kept}`;
       const command = `git -C ${quoted(run.root)} apply --whitespace=nowarn ${quoted(patch)}`;
       const { error, text } = await run.invoke(`${result.run}-patch`, 'bash', { command });
-      const why = oneLine(text.replace(/^[^]*?^message: /m, '')).slice(0, 300);
+      if (error === 'outcome_unknown')
+        return `Applying its work was interrupted. Look whether your files have it. ${kept}`;
+      const why = fact(text.replace(/^[^]*?^message: /m, ''), LONGEST_REASON);
       if (error) return `NOT applied to your files (${error}: ${why}). ${kept}`;
     }
     await run.record(doneKey, true);

@@ -15,8 +15,8 @@ import { cast, findRole, type RolePlaces, readRoles } from '../../machinery/role
 import { type Account, handoffOf } from './handoff.ts';
 import type { Options } from './index.ts';
 import { bringBack, isolate } from './isolation.ts';
-import { trailOf } from './trail.ts';
-import { AS_SUBAGENT, overviewOf, PREFACE } from './wording.ts';
+import { answersIn, trailOf } from './trail.ts';
+import { AS_SUBAGENT, overviewOf, PREFACE, SAID_TO_CHILD } from './wording.ts';
 
 export interface Task {
   readonly agent: string;
@@ -76,6 +76,8 @@ export class Team {
       const delivery = await bringBack(account, layout, run);
       handoffs.push(handoffOf({ ...account, delivery }, room, layout));
     }
+    const answers = accounts.flatMap((account) => account.answers ?? []);
+    if (answers.length > 0) await run.note('remark', [SAID_TO_CHILD, ...answers].join('\n'));
     return [PREFACE, ...handoffs].join('\n\n');
   }
 
@@ -110,7 +112,8 @@ export class Team {
     try {
       const order = isIsolated ? await isolate(wanted, this.#options.layout, run) : wanted;
       const result = await run.delegate(order);
-      return { order, result, trail: trailOf(await run.journalOf(result.run)) };
+      const entries = [...(await run.journalOf(result.run))];
+      return { order, result, trail: trailOf(entries), answers: answersIn(entries) };
     } catch (error) {
       if (!(error instanceof InputError || error instanceof ModelError)) throw error;
       return { order: wanted, problem: error.message };

@@ -1,6 +1,10 @@
 /** What a child really did, from its journal. */
 
-import { callsOf, type Entry, gistOf, inputOf } from '../../api.ts';
+import { callsOf, type Entry, gistOf, inputOf, tagged } from '../../api.ts';
+import { clip } from '../../machinery/clip.ts';
+
+/** Characters of what the user was asked. */
+const GIST = 400;
 
 export interface Step {
   readonly tool: string;
@@ -21,4 +25,20 @@ export function trailOf(entries: Iterable<Entry>): Step[] {
     if (step) settled.set(`${step.tool} ${step.subject}`, { ...step, error: event.result.error });
   }
   return [...settled.values()];
+}
+
+/** What the user said to a child, which its parent must keep to as well. */
+export function answersIn(entries: Iterable<Entry>): string[] {
+  const answers: string[] = [];
+  let asked = '';
+  for (const { event } of entries) {
+    if (event.type === 'wait.opened') asked = clip(event.wait.text, GIST);
+    if (event.type !== 'wait.answered') continue;
+    const { approved, text } = event.answer;
+    if (approved && !text) continue;
+    const decision = approved ? 'approved' : 'denied';
+    const words = text ? `\n${tagged('user', text)}` : '';
+    answers.push(tagged(approved === undefined ? 'question' : decision, asked) + words);
+  }
+  return answers;
 }
