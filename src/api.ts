@@ -11,6 +11,7 @@ export { gistOf, inputOf } from './core/gist.ts';
 export { isObject, type Json, type JsonObject } from './core/json.ts';
 export { count, describeCost, formatDuration } from './core/limits.ts';
 export { callsOf, type Image, type Message, type Prompt, textOf } from './core/messages.ts';
+export { APPROVED_PLAN, type Planning } from './core/planning.ts';
 export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
 export type { Result } from './core/result.ts';
 export type { RunChange } from './core/state.ts';

@@ -9,6 +9,7 @@ import type { Charter } from './core/children.ts';
 import { type Boundaries, type Contract, GOAL_LIMITS, keyOf } from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Layout, Place, Setup } from './core/events.ts';
+import { PLAN_FILES } from './core/planning.ts';
 import type { Model, Shell } from './core/ports.ts';
 import { Kernel } from './kernel/kernel.ts';
 import { orNothing } from './machinery/disk.ts';
@@ -32,6 +33,7 @@ import { skills } from './plugins/skills/index.ts';
 import { specs } from './plugins/specs/index.ts';
 import { subagents } from './plugins/subagents/index.ts';
 import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
+import { briefingOf } from './runtime/briefing.ts';
 import { hostFor, type Plugin } from './runtime/host.ts';
 import type { Ports } from './runtime/run.ts';
 import type { Config } from './settings/config-file.ts';
@@ -170,6 +172,19 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   for (const [name, plugin] of Object.entries(plugins)) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
+  // After the other audits, since it asks a person.
+  const planning = blueprint.charter?.planning;
+  if (planning) {
+    const { planner } = await import('./plugins/planning/index.ts');
+    const { plannedContract } = await import('./settings/planned.ts');
+    const plugin = planner(planning, async (source, name, asked) => {
+      const work = plannedContract(source, name, { asked, config, planning, priced });
+      // It throws for evidence that never could hold, such as a schema that is not there.
+      await briefingOf(work, place.cwd, kernel.slots());
+      return work;
+    });
+    await kernel.load('planning', (scope) => plugin(hostFor(scope)));
+  }
 
   return {
     model,
@@ -201,6 +216,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
   const vetted = new Set(config.checks?.map(keyOf));
   const trust = trustRecord(layout);
   const isTrusted = async (): Promise<boolean> => setup.trust || (await trust.stands());
+  const planning = blueprint.charter?.planning;
   return {
     identity,
     instructions: instructions({ layout }),
@@ -226,6 +242,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     permissions: permissions({ layout, env: surroundings.env, rules: { allow, ask, deny } }),
     readOnly: readOnly({
       applies: blueprint.charter?.readOnly ?? false,
+      except: planning && PLAN_FILES.map((name) => join(planning.folder, name)),
       effectOf: (line) => effectOf(line, { layout, env: surroundings.env }),
     }),
     boundaries: boundaries({ layout, denied: denied(config, 'write', 'edit') }),

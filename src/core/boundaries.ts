@@ -1,5 +1,6 @@
 import type { Boundaries, Contract, Evidence } from './contract.ts';
 import type { Place } from './events.ts';
+import type { Planning } from './planning.ts';
 
 const STRYKER_CONFIG = './{.stryker,stryker}.{conf,config}.*';
 
@@ -12,8 +13,13 @@ export interface Grant {
 }
 
 /** The contract's boundaries, and the files that define the task, which no run may rewrite. */
-export function boundariesOf({ boundaries, evidence }: Contract, place: Place): Boundaries {
+export function boundariesOf(
+  { boundaries, evidence }: Contract,
+  place: Place,
+  planning?: Planning,
+): Boundaries {
   const { taskFile, workspace, notes } = place;
+  const folder = planning?.folder ?? (notes && `${workspace}/${notes}`);
   const isOpened = (path: string): boolean =>
     (boundaries.write ?? []).some(
       (glob) => glob === path || (glob.endsWith('/**') && path.startsWith(glob.slice(0, -2))),
@@ -23,7 +29,7 @@ export function boundariesOf({ boundaries, evidence }: Contract, place: Place): 
   );
   return {
     ...boundaries,
-    ...(boundaries.write && notes && { write: [...boundaries.write, `${workspace}/${notes}/**`] }),
+    ...(boundaries.write && folder && { write: [...boundaries.write, `${folder}/**`] }),
     protect: [...boundaries.protect, ...yardsticks, ...(taskFile ? [taskFile] : [])],
   };
 }

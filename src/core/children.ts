@@ -2,6 +2,7 @@
 
 import type { EventOf, Status } from './events.ts';
 import { NO_USAGE, type Usage } from './messages.ts';
+import type { Planning } from './planning.ts';
 import type { Tree } from './ports.ts';
 
 export interface Role {
@@ -24,6 +25,7 @@ export interface Charter {
   readonly goal?: { readonly name: string; readonly rollback?: boolean };
   /** What the user had denied to the runs above it, and to their other children, when it began. */
   readonly denied?: readonly { readonly kind: string; readonly target: string }[];
+  readonly planning?: Planning;
   /** Added to the environment of its commands and checks. */
   readonly variables?: Readonly<Record<string, string>>;
   /** The files as they were before the larger work that it is a part of. */

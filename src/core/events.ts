@@ -48,6 +48,8 @@ export interface Wait {
   readonly text: string;
   readonly options: readonly string[];
   readonly always?: Remembered;
+  /** Approving starts a new run, unless the answer says `later`. */
+  readonly startsWork?: true;
 }
 
 /** What "always" would allow from then on, in this workspace. */
@@ -62,6 +64,7 @@ export interface Answer {
   readonly approved?: boolean;
   /** The answer to a question, or the reason given with a decision. */
   readonly text?: string;
+  readonly later?: true;
   readonly by: string;
 }
 

@@ -6,7 +6,9 @@ import { hasChangedFiles } from './files.ts';
 import { type Ground, withoutNoise } from './habits.ts';
 import type { State } from './state.ts';
 
-export function dueEvidence({ contract, files }: State): readonly Evidence[] {
+export function dueEvidence({ contract, files, charter }: State): readonly Evidence[] {
+  // A plan's evidence is for the work that follows it.
+  if (charter.planning) return [];
   const all = [...contract.evidence, ...(hasChangedFiles(files) ? contract.onChange : [])];
   return [...new Map(all.map((evidence) => [keyOf(evidence), evidence])).values()];
 }

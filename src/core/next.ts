@@ -58,6 +58,10 @@ function settleUnrun(call: PendingCall, { stopping }: State): Step | undefined {
 
 /** The only place where a run becomes `verified`. */
 function close(state: State): Step {
+  if (state.charter.planning) {
+    const reason = 'The plan is approved. This run did none of its work.';
+    return { do: 'record', event: { type: 'run.closed', status: 'answered', reason } };
+  }
   const evidence = dueEvidence(state);
   const child = state.children.values().find(({ run }) => run === state.restsOn?.run);
   const [status, reason] =

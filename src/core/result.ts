@@ -47,6 +47,8 @@ export interface Result {
   /** Subagents and stages, where it had any. */
   readonly children?: readonly Child[];
   readonly waiting?: Wait;
+  /** The folder of the plan, for a run that only plans. */
+  readonly plan?: string;
 }
 
 export function resultOf(run: string, state: State): Result {
@@ -65,6 +67,7 @@ export function resultOf(run: string, state: State): Result {
     proposed: proposedChecks(state),
     steps: stepsOf(state),
     usage: state.usage,
+    ...(state.charter.planning && { plan: state.charter.planning.folder }),
     ...(state.children.size > 0 && { children: [...state.children.values()] }),
   };
 }

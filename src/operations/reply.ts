@@ -8,6 +8,8 @@ export interface Reply {
   readonly approve?: boolean;
   /** Remembers the approval for this workspace. */
   readonly always?: boolean;
+  /** Approves a plan without starting its work. */
+  readonly later?: boolean;
   readonly deny?: boolean;
   /** Acts only if this is still the wait. */
   readonly wait?: string;
@@ -31,6 +33,8 @@ export function hear(run: string, wait: Wait | undefined, reply: Reply, by: stri
   if (reply.always && wait && !wait.always) {
     throw new InputError("This approval can't be remembered. Use --approve alone.");
   }
+  if (reply.later && (!approve || (wait && !wait.startsWork)))
+    throw new InputError('--no-start goes with --approve, and only for a plan.');
 
   const look = `See where it stands with: waymark show ${run}`;
   if (reply.wait !== undefined && reply.wait !== wait?.id) {
@@ -55,7 +59,8 @@ export function hear(run: string, wait: Wait | undefined, reply: Reply, by: stri
     if (answer === undefined) return { answered: answering({ text: message }) };
     return { answered: answering({ text: answer }), message };
   }
-  if (approve) return { answered: answering({ approved: true, text: message }) };
+  const later = reply.later || undefined;
+  if (approve) return { answered: answering({ approved: true, text: message, later }) };
   if (deny) return { answered: answering({ approved: false, text: message }) };
   throw new InputError(
     `Run ${run} waits for a decision. Use --approve, or --deny with your reason.\n${wait.text}`,

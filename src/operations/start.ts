@@ -27,6 +27,10 @@ export interface OpeningOptions extends StartOptions {
   readonly images?: readonly Image[];
   /** Makes it a goal, whose task file lies in the folder of that name. */
   readonly goal?: Charter['goal'];
+  /** Makes it a read-only run that writes a plan. */
+  readonly planning?: Charter['planning'];
+  /** By default, a new one. */
+  readonly id?: string;
   /** Changes the contract in ways that no flag can. */
   readonly revise?: (contract: Contract) => Contract;
 }
@@ -34,7 +38,7 @@ export interface OpeningOptions extends StartOptions {
 /** Throws an `InputError`, with nothing stored and no request sent, if the task can't start. */
 export async function startRun(options: OpeningOptions, caller: Caller): Promise<Result> {
   const folder = placeOf(resolve(caller.cwd, options.cwd ?? '.'));
-  const { goal } = options;
+  const { goal, planning, id = newRunId() } = options;
   const taskFile = options.taskFile && resolve(folder.cwd, options.taskFile);
   const place = { ...folder, taskFile, notes: goal && `.agents/tasks/${goal.name}` };
   const task = await taskOf(options, place);
@@ -44,8 +48,7 @@ export async function startRun(options: OpeningOptions, caller: Caller): Promise
   const written = contractOf(task, { ...config, stop, checks: allChecks }, options);
   const contract = options.revise?.(written) ?? written;
   const setup = await chooseSetup(config, options, caller);
-  const id = newRunId();
-  const charter = goal && { goal };
+  const charter = planning ? { planning, readOnly: true } : goal && { goal };
 
   return withParts({ run: id, place, setup, contract, config, charter }, caller, async (parts) => {
     const costLimit = options.maxCost ?? task.stop?.cost ?? config.stop?.cost;

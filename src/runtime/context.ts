@@ -8,7 +8,7 @@ import type { Result } from '../core/result.ts';
 import type { RunChange } from '../core/state.ts';
 import type { Order } from './order.ts';
 
-export interface Question extends Pick<Wait, 'kind' | 'text' | 'always'> {
+export interface Question extends Pick<Wait, 'kind' | 'text' | 'always' | 'startsWork'> {
   /** Names exactly what is asked. An answer counts for this key and no other. */
   readonly key: string;
   readonly options?: readonly string[];

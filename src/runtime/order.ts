@@ -4,7 +4,7 @@ import type { Charter } from '../core/children.ts';
 import type { Contract, Evidence, Limits } from '../core/contract.ts';
 import type { EventOf, Place } from '../core/events.ts';
 
-export interface Order extends Omit<Charter, 'parent' | 'depth'> {
+export interface Order extends Omit<Charter, 'parent' | 'depth' | 'planning'> {
   /** The same key always means the same child, so no crash or wait makes a second one. */
   readonly key: string;
   /** Names it to the user. */

@@ -128,7 +128,7 @@ export class Run implements RunContext {
     return this.state.charter;
   }
   get boundaries(): Boundaries {
-    return boundariesOf(this.contract, this.state.place);
+    return boundariesOf(this.contract, this.state.place, this.charter.planning);
   }
   get window(): number {
     return Math.min(this.ports.window, this.state.window ?? Infinity);

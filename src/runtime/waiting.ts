@@ -14,8 +14,8 @@ export class Waiting extends Error {
 
   /** The id follows from the key, so the same question asked again keeps it. */
   eventFor(run: string): Event {
-    const { key, kind, text, options = [], always } = this.question;
+    const { key, kind, text, options = [], always, startsWork } = this.question;
     const id = digest(`${run} ${key}`).slice(0, 10);
-    return { type: 'wait.opened', key, wait: { id, kind, text, options, always } };
+    return { type: 'wait.opened', key, wait: { id, kind, text, options, always, startsWork } };
   }
 }

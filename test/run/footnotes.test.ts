@@ -57,10 +57,10 @@ units in Q3.[^1] 交货要 14 天。[^b]
   });
 });
 
-test('no sentence hides behind the mark of another', () => {
+test('no sentence hides behind the mark of another', async () => {
   const sentence = fc.constantFrom('Up.[^1]', 'Up [^1].', '涨了。[^1]', 'Down.', '跌了。', 'Down?');
   const joint = fc.constantFrom(' ', '\n', '\n\n', '\n- ', '\n1. ');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(joint, sentence)), (parts) => {
       const { sentences } = proseOf(parts.flat().join(''));
       const isBare = (text) => !text.includes('[^');

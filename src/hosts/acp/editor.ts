@@ -25,7 +25,7 @@ export class Editor {
     call: acp.ToolCall,
     signal: AbortSignal,
   ): Promise<Reply | undefined> {
-    const { change, always } = request;
+    const { change, always, startsWork } = request;
     const content = [asText(request.text)];
     if (change) {
       const { path, before = null, after } = change;
@@ -40,7 +40,10 @@ export class Editor {
       { optionId: 'no', kind: 'reject_once', name: 'Deny' },
     ];
     const offered = options.filter(({ optionId }) => always || optionId !== 'always');
+    if (startsWork)
+      offered.push({ optionId: 'later', kind: 'allow_once', name: "Approve, but don't start" });
     const chosen = await this.#offer({ ...call, content }, offered, signal);
+    if (chosen === 'later') return { approve: true, later: true };
     if (chosen === undefined) return undefined;
     return chosen === 'no' ? { deny: true } : { approve: true, always: chosen === 'always' };
   }

@@ -80,6 +80,18 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: async () => (await import('./commands/goal.ts')).goal,
   },
+  plan: {
+    usage: 'plan TASK',
+    summary: 'Interview you, write a task file and a plan, and start the work once you approve.',
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: {
+      name: { value: 'NAME', help: 'Its folder in .agents/tasks (by default, from the task)' },
+      template: { value: 'FILE', help: 'A Markdown template for plan.md to fill in' },
+      task: { value: 'FILE', help: 'A task file to begin from' },
+      ...TASK_FLAGS,
+    },
+    load: async () => (await import('./commands/plan.ts')).plan,
+  },
   resume: {
     usage: 'resume RUN [MESSAGE]',
     summary: 'Go on with a run: answer it, approve it, or tell it something new.',
@@ -89,6 +101,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       approve: { help: 'Approve what it waits on' },
       compact: { help: 'Summarise the conversation into a fresh context first' },
       always: { help: 'With --approve: allow the like in this workspace from now on' },
+      'no-start': { help: "With --approve: keep the plan, and don't start its work" },
       accept: { help: 'Add the checks that the model proposed to the contract' },
       deny: { help: 'Deny it; MESSAGE is the reason' },
       wait: { value: 'ID', help: 'Act only if this is still what the run waits for' },

@@ -132,7 +132,7 @@ function nextSteps({ run, status, reason, waiting }: Ending): string[] {
   return isResumable ? ['', `To go on: waymark resume ${run} ["what to do differently"]`] : [];
 }
 
-function describeWait({ id, kind, text, options }: Wait, run: string): string[] {
+function describeWait({ id, kind, text, options, startsWork }: Wait, run: string): string[] {
   // With the wait's id, a command that is run twice can't approve what comes next.
   const resume = `waymark resume ${run} --wait ${id}`;
   const commands =
@@ -144,5 +144,6 @@ function describeWait({ id, kind, text, options }: Wait, run: string): string[] 
     ...options.map((option) => `  - ${oneLine(option, 200)}`),
     '',
     ...commands,
+    ...(startsWork ? [`To approve without starting: ${resume} --approve --no-start`] : []),
   ];
 }

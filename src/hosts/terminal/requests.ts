@@ -59,14 +59,17 @@ async function answer({ options }: Request, ask: Ask): Promise<Reply | undefined
   return text ? { answer: text } : undefined;
 }
 
-async function approve({ always }: Request, ask: Ask): Promise<Reply | undefined> {
+async function approve({ always, startsWork }: Request, ask: Ask): Promise<Reply | undefined> {
   const forGood = always && {
     label: `Always, in this workspace: ${rulesOf(always)}`,
     words: ['a', 'always'],
     reply: { approve: true, always: true },
   };
+  const later = { label: "Yes, but don't start yet", reply: { approve: true, later: true } };
+  const yes = startsWork ? 'Yes, and start the work' : 'Yes, once';
   const choices = [
-    { label: 'Yes, once', words: ['y', 'yes', 'ok', '是', '好'], reply: { approve: true } },
+    { label: yes, words: ['y', 'yes', 'ok', '是', '好'], reply: { approve: true } },
+    ...(startsWork ? [later] : []),
     ...(forGood ? [forGood] : []),
     { label: 'No', words: ['n'], reply: { deny: true } },
   ];

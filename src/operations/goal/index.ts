@@ -69,7 +69,7 @@ async function startIn(
   const taskFile = join(folder, 'task.yaml');
   await requireOneTask(task, taskFile, place);
 
-  const unfinished = await unfinishedRun(folder, taskFile, caller);
+  const unfinished = !options.id && (await unfinishedRun(folder, taskFile, caller));
   if (unfinished) return resumeRun(unfinished, options, caller);
 
   const missing = Object.entries({

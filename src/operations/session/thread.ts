@@ -12,8 +12,9 @@ import type { StartOptions } from '../../settings/options.ts';
 import { placeOf } from '../../settings/places.ts';
 import { readTaskFile } from '../../settings/read.ts';
 import type { Caller } from '../caller.ts';
+import { goOn } from '../go-on.ts';
 import { configFor, requireNoSecret, withParts } from '../prepare.ts';
-import { type ResumeOptions, resumeRun } from '../resume.ts';
+import type { ResumeOptions } from '../resume.ts';
 import { findRun, withStore } from '../runs.ts';
 import { type OpeningOptions, startRun } from '../start.ts';
 import type { Words } from './types.ts';
@@ -115,7 +116,7 @@ export class Thread {
   }
 
   resume(news: ResumeOptions, caller: Caller): Promise<Result> {
-    return resumeRun(this.requireRun(), { ...this.options, ...news }, caller);
+    return goOn(this.requireRun(), { ...this.options, ...news }, caller);
   }
 
   /** Takes no step. Before the first message, the revision waits for the run. */

@@ -1,4 +1,4 @@
-import { resumeRun } from '../../../operations/resume.ts';
+import { goOn } from '../../../operations/go-on.ts';
 import type { Arguments } from '../command.ts';
 import { follow, taskOptions } from '../headless.ts';
 import { readPipedInput } from '../piped-input.ts';
@@ -16,10 +16,11 @@ export async function resume(given: Arguments): Promise<number> {
     answer: given.one('answer'),
     approve: given.has('approve'),
     always: given.has('always'),
+    later: given.has('no-start'),
     accept: given.has('accept'),
     compact: given.has('compact'),
     deny: given.has('deny'),
     wait: given.one('wait'),
   };
-  return follow(given, (caller) => resumeRun(name, options, caller));
+  return follow(given, (caller) => goOn(name, options, caller));
 }

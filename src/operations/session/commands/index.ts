@@ -8,6 +8,7 @@ import type { Command } from './command.ts';
 import { CONTEXT_COMMANDS } from './context.ts';
 import { CONTRACT_COMMANDS } from './contract.ts';
 import { GOAL_COMMAND } from './goal.ts';
+import { PLAN_COMMAND } from './plan.ts';
 import { RUN_COMMANDS } from './runs.ts';
 import { SETUP_COMMANDS } from './setup.ts';
 
@@ -17,6 +18,7 @@ const LONGEST_SUMMARY = 100;
 export const BUILT_IN: readonly Command[] = [
   ...CONTRACT_COMMANDS,
   GOAL_COMMAND,
+  PLAN_COMMAND,
   ...SETUP_COMMANDS,
   ...CONTEXT_COMMANDS,
   ...RUN_COMMANDS,
