@@ -1,7 +1,7 @@
 /** All that a plugin may import. */
 
 export type { Grant } from './core/boundaries.ts';
-export type { Charter, Role } from './core/children.ts';
+export { type Charter, OUT_OF_CLAIMS, type Role } from './core/children.ts';
 export type * from './core/contract.ts';
 export { runsCode } from './core/contract.ts';
 export { canonical, digest } from './core/digest.ts';

@@ -97,6 +97,7 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
     case 'claim.rejected':
       return {
         claim: 'none',
+        rejections: state.rejections + 1,
         // The model must not take over from a director, past its gates, unless the user says so.
         stopping: state.restsOn
           ? 'The evidence does not hold on the work as a whole.'
@@ -144,7 +145,7 @@ function resume(state: State, event: EventOf<'run.resumed'>): Partial<State> {
     ),
     conversation: { ...state.conversation, sealed: true, counted, overflows: 0 },
     round: regrant && state.round ? { ...state.round, idle: 0 } : state.round,
-    ...(regrant && { spent: NOTHING_SPENT, recentCosts: [], habits: NO_HABITS }),
+    ...(regrant && { spent: NOTHING_SPENT, recentCosts: [], habits: NO_HABITS, rejections: 0 }),
   };
 }
 
@@ -235,7 +236,9 @@ function hearDirector(
 ): Partial<State> {
   if (stop !== undefined) return { answer, restsOn, stopping: stop };
   const conversation = addWords(state.conversation, { text: doneElsewhere(answer) });
-  return { answer, restsOn, conversation, handed: undefined, claim: 'made' };
+  // A child that was ordered without a model never gets one.
+  const handed = state.charter.parent === undefined ? undefined : state.handed;
+  return { answer, restsOn, conversation, handed, claim: 'made' };
 }
 
 function start(state: State, event: EventOf<'call.started'>): Partial<State> {

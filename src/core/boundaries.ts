@@ -36,7 +36,7 @@ export function boundariesOf(
 
 /** A schema or a source that the run could rewrite would prove nothing. */
 function yardsticksOf(evidence: Evidence): string[] {
-  if (evidence.kind === 'schema') return [fromHere(evidence.subject)];
+  if (evidence.kind === 'schema') return evidence.inline ? [] : [fromHere(evidence.subject)];
   if (evidence.kind === 'scenarios' && !evidence.draft) return [fromHere(evidence.subject)];
   if (evidence.kind === 'mutation') return [STRYKER_CONFIG];
   if (evidence.kind !== 'quotes') return [];

@@ -3,7 +3,7 @@
 import type { EventOf, Status } from './events.ts';
 import { NO_USAGE, type Usage } from './messages.ts';
 import type { Planning } from './planning.ts';
-import type { Tree } from './ports.ts';
+import type { Change, Tree } from './ports.ts';
 
 export interface Role {
   readonly name: string;
@@ -30,7 +30,14 @@ export interface Charter {
   readonly variables?: Readonly<Record<string, string>>;
   /** The files as they were before the larger work that it is a part of. */
   readonly since?: Tree;
+  /** It stops once so many of its claims have failed. */
+  readonly claims?: number;
+  /** Earlier work that no audit has looked at. It is audited as if it were this run's. */
+  readonly unaudited?: readonly Change[];
 }
+
+/** Why a run stops at the last failed claim that its charter allows. */
+export const OUT_OF_CLAIMS = 'The evidence did not hold.';
 
 /** A child, as its parent knows it. */
 export interface Child {

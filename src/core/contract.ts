@@ -1,4 +1,5 @@
 import { canonical } from './digest.ts';
+import type { JsonObject } from './json.ts';
 
 export interface RunEvidence {
   readonly kind: 'run';
@@ -17,6 +18,8 @@ export interface FileEvidence {
 export interface SchemaEvidence {
   readonly kind: 'schema';
   readonly subject: string;
+  /** The schema itself. `subject` then names no file. */
+  readonly inline?: JsonObject;
   readonly of?: string;
 }
 

@@ -1,3 +1,4 @@
+import { OUT_OF_CLAIMS } from './children.ts';
 import { isProof } from './contract.ts';
 import type { Event } from './events.ts';
 import { dueEvidence } from './findings.ts';
@@ -30,6 +31,8 @@ export function next(state: State): Step {
   if (conversation.outgrown !== undefined) return { do: 'ask' };
   if (claim === 'made') return { do: 'verify' };
   if (claim === 'upheld') return close(state);
+  if (state.rejections >= (state.charter.claims ?? Infinity))
+    return { do: 'stop', reason: OUT_OF_CLAIMS };
   if (state.handed) return { do: 'direct' };
 
   const ending = state.charter.goal && endOfRound(state);

@@ -86,6 +86,8 @@ export interface State {
 
   /** A reply without calls is only a claim. */
   readonly claim: 'none' | 'made' | 'upheld';
+  /** How many claims have failed since the limits were last granted. */
+  readonly rejections: number;
   readonly answer: string;
   /** What was wrong with the last reply, until the model has been told. */
   readonly lapse?: 'empty' | 'cut';
@@ -149,6 +151,7 @@ export function initialState(opened: EventOf<'run.opened'>, at: number): State {
     proposed: [],
     caveats: {},
     claim: 'none',
+    rejections: 0,
     answer: '',
     unfinished: false,
     unknown: [],

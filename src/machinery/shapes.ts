@@ -68,7 +68,12 @@ export const evidence = z.pipe(
   fields({
     run: optionalText,
     file: optionalText,
-    schema: optionalText,
+    schema: z.optional(
+      z.union(
+        [text, z.record(z.string(), z.unknown())],
+        'must name a file, or hold a JSON Schema.',
+      ),
+    ),
     quotes: optionalText,
     scenarios: optionalText,
     mutation: optionalText,
@@ -100,6 +105,8 @@ export const evidence = z.pipe(
       const owners = KINDS.filter((other) => OPTIONS_BY_KIND[other].includes(stray));
       return refuse(`belongs with ${owners.join(' or ')}, not with "${kind}".`, stray);
     }
-    return { kind, subject, ...options } as Evidence;
+    const named =
+      typeof subject === 'object' ? { subject: 'inline', inline: subject } : { subject };
+    return { kind, ...named, ...options } as Evidence;
   }),
 );

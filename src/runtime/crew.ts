@@ -80,7 +80,7 @@ export class Crew {
   async #send(order: Order, writes: boolean, answer?: Answer): Promise<void> {
     const parent = this.#run;
     if (writes) {
-      await parent.tracker.beforeCall();
+      await parent.tracker.refresh();
       const call = { touches: [], approved: false };
       for (const hook of parent.slots.get(BEFORE_WRITE)) await hook(parent, call);
     }

@@ -56,5 +56,7 @@ export function charterFor(order: Order, parent: string, inherited: Charter): Ch
     readOnly: order.readOnly || inherited.readOnly,
     variables: { ...inherited.variables, ...order.variables },
     since: order.since ?? inherited.since,
+    claims: order.claims,
+    unaudited: order.unaudited,
   };
 }

@@ -66,7 +66,9 @@ export const evidence =
       check({ subject }, run) {
         // The step is part of the key, so an approval is of this answer and no later one.
         const key = `human ${run.step} ${subject}`;
-        const { approved = false, text, by } = run.ask({ key, kind: 'approval', text: subject });
+        // Nobody has seen a child's answer yet.
+        const asked = run.charter.parent ? `${subject}\n\n${run.answer}`.trim() : subject;
+        const { approved = false, text, by } = run.ask({ key, kind: 'approval', text: asked });
         const verdict = `${approved ? 'Approved' : 'Denied'} by ${by}`;
         return { held: approved, output: text ? `${verdict}: ${text}` : `${verdict}.` };
       },

@@ -11,26 +11,30 @@ import {
 } from '../../api.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 import { misfits } from '../../machinery/json-schema.ts';
+import { usableSchema } from '../../machinery/schema-faults.ts';
 import { jsonSubject } from './json-subject.ts';
-import { usableSchema } from './schema-faults.ts';
 
 /** Characters. A longer schema is left for the model to read. */
 const LONGEST_SHOWN = 6000;
 
-export function describeSchema({ subject, of }: SchemaEvidence, cwd: string): string {
-  const schema = JSON.stringify(readSchema(subject, cwd));
+export function describeSchema({ subject, of, inline }: SchemaEvidence, cwd: string): string {
+  const schema = JSON.stringify(inline ?? readSchema(subject, cwd));
   const what = of === undefined ? 'your final answer is JSON alone, and' : `${of} is JSON that`;
+  if (inline) return `${what} fits this schema: ${schema}`;
   return `${what} fits the schema in ${subject}${schema.length > LONGEST_SHOWN ? '' : `: ${schema}`}`;
 }
 
 export async function checkSchema(
-  { subject, of }: SchemaEvidence,
+  { subject, of, inline }: SchemaEvidence,
   run: RunContext,
 ): Promise<Finding> {
   const found = await jsonSubject(of, run);
   if ('problem' in found) return { held: false, output: found.problem };
   try {
-    const problems = misfits(found.json, readSchema(subject, run.cwd));
+    const problems = misfits(
+      found.json,
+      inline ? usableSchema(inline) : readSchema(subject, run.cwd),
+    );
     return problems.length === 0 ? { held: true } : { held: false, output: problems.join('\n') };
   } catch (error) {
     return { held: false, output: `The schema could not be applied: ${messageOf(error)}` };

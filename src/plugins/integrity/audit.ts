@@ -38,7 +38,7 @@ export async function audit(
 ): Promise<string | undefined> {
   await noteCommitted(run);
   if (run.dueChecks().length === 0) return undefined;
-  const changes = changesSince(outset, await run.changes());
+  const changes = withUnaudited(changesSince(outset, await run.changes()), run);
   const history = new History(run, changes);
   const reach = await reachOf(run.dueChecks(), history, run);
   const seen = await findSuspects(history, reach);
@@ -87,6 +87,16 @@ function changesSince({ versions }: Outset, changes: readonly RunChange[]): RunC
         : change,
     )
     .filter(({ before, after }) => before !== after);
+}
+
+/** Otherwise a test that a failed attempt weakened would be the next attempt's original. */
+function withUnaudited(own: readonly RunChange[], { charter }: RunContext): RunChange[] {
+  const changes = new Map(own.map((change) => [change.path, change]));
+  for (const earlier of charter.unaudited ?? []) {
+    const latest = changes.get(earlier.path) ?? earlier;
+    changes.set(earlier.path, { ...latest, before: earlier.before, by: 'run' });
+  }
+  return [...changes.values()].filter(({ before, after }) => before !== after);
 }
 
 async function reachOf(checks: readonly RunEvidence[], history: History, run: RunContext) {

@@ -39,7 +39,8 @@ export const integrity =
       const outset = run.recall(OUTSET) as Outset | undefined;
       // Without an outset, the run has done nothing since it got its first check.
       if (!outset && run.dueChecks().length === 0) return undefined;
-      if (!outset && !(await run.changes()).some(({ by }) => by === 'run')) return undefined;
+      const isFresh = !outset && !run.charter.unaudited?.length;
+      if (isFresh && !(await run.changes()).some(({ by }) => by === 'run')) return undefined;
       return (await import('./audit.ts')).audit(run, { layout, copies }, buildsOf(run), outset);
     });
   };

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../../api.ts';
+import { isObject, type Json, type JsonObject } from '../core/json.ts';
 
 const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 
