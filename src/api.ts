@@ -3,7 +3,7 @@
 export type { Grant } from './core/boundaries.ts';
 export { type Charter, OUT_OF_CLAIMS, type Role } from './core/children.ts';
 export type * from './core/contract.ts';
-export { runsCode } from './core/contract.ts';
+export { judgeOf, runsCode } from './core/contract.ts';
 export { canonical, digest } from './core/digest.ts';
 export { codeOf, InputError, ModelError, messageOf, ToolError } from './core/errors.ts';
 export type { Answer, Autonomy, Entry, Event, Layout, Remembered } from './core/events.ts';

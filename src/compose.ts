@@ -25,11 +25,12 @@ import { identity } from './plugins/identity/index.ts';
 import { instructions } from './plugins/instructions/index.ts';
 import { integrity } from './plugins/integrity/index.ts';
 import { effectOf, permissions } from './plugins/permissions/index.ts';
+import { isProgramsAlone, pipelines, pipelinesFor } from './plugins/pipelines/index.ts';
 import { readOnly } from './plugins/read-only/index.ts';
 import { search } from './plugins/search/index.ts';
 import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
-import { skills } from './plugins/skills/index.ts';
+import { skillFor, skills } from './plugins/skills/index.ts';
 import { specs } from './plugins/specs/index.ts';
 import { subagents } from './plugins/subagents/index.ts';
 import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
@@ -52,6 +53,7 @@ export {
 } from './adapters/model/index.ts';
 export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
+export { listPipelines } from './plugins/pipelines/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
 
 export type { OpenedModel };
@@ -139,7 +141,10 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   const { autonomy: _autonomy, ...chosen } = setup;
   const choice = { ...chosen, fallback: config.fallback, models: config.models ?? {} };
   const { model, window, priced } =
-    modelAtHand(blueprint) ?? (await keeper.model(choice, () => openModel(choice, surroundings)));
+    modelAtHand(blueprint) ??
+    (await keeper
+      .model(choice, () => openModel(choice, surroundings))
+      .catch((error) => doWithout(error, contract, layout)));
   const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
   const { write, protect, env: granted } = contract.boundaries;
   const fence = { write, protect, readOnly: denied(config, 'write', 'edit') };
@@ -202,6 +207,16 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   };
 }
 
+/** A pipeline of programs alone runs where no model can be opened. */
+async function doWithout(
+  error: unknown,
+  { result }: Contract,
+  layout: Layout,
+): Promise<typeof NO_MODEL> {
+  if (!result.startsWith('/') || !(await isProgramsAlone(result, layout))) throw error;
+  return { model: { ask: () => Promise.reject(error) }, window: 128_000, priced: true };
+}
+
 function modelAtHand({ withoutModel, lent }: Blueprint): typeof NO_MODEL | undefined {
   if (withoutModel) return NO_MODEL;
   if (!lent) return undefined;
@@ -214,9 +229,17 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
   const { setup, contract, config, surroundings } = blueprint;
   const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
   const vetted = new Set(config.checks?.map(keyOf));
+  const unvetted = contract.onChange.filter((check) => !vetted.has(keyOf(check)));
   const trust = trustRecord(layout);
   const isTrusted = async (): Promise<boolean> => setup.trust || (await trust.stands());
   const planning = blueprint.charter?.planning;
+  const forPipelines = {
+    layout,
+    settings: config.pipelines ?? {},
+    unvetted,
+    isTrusted,
+    skillFor: (words: string) => skillFor(words, layout),
+  };
   return {
     identity,
     instructions: instructions({ layout }),
@@ -227,7 +250,9 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
       layout,
       triggers: config.skills ?? {},
       isTrusted,
+      othersFor: (words) => pipelinesFor(words, forPipelines),
     }),
+    pipelines: pipelines(forPipelines),
     dialogue,
     subagents: subagents({
       layout,
@@ -235,7 +260,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
       limits: config.subagents ?? {},
       isTrusted,
     }),
-    evidence: evidence(contract.onChange.filter((check) => !vetted.has(keyOf(check)))),
+    evidence: evidence(unvetted),
     specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),
     trust: keepTrust(trust),

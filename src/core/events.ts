@@ -176,7 +176,12 @@ export type Event =
       /** Why the director can't go on. It keeps the turn, for a resume. */
       readonly stop?: string;
       /** The child whose verdict is this run's. */
-      readonly restsOn?: { readonly run: string; readonly evidence: readonly EvidenceResult[] };
+      readonly restsOn?: {
+        readonly run: string;
+        readonly evidence: readonly EvidenceResult[];
+        /** The other runs that saw a part of that evidence. */
+        readonly others?: readonly string[];
+      };
     }
   | { readonly type: 'wait.opened'; readonly wait: Wait; readonly key: string }
   | { readonly type: 'wait.answered'; readonly wait: string; readonly answer: Answer }

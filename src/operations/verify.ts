@@ -1,8 +1,9 @@
+import { canonical } from '../core/digest.ts';
 import { codeOf, InputError } from '../core/errors.ts';
 import type { Journal, Tree } from '../core/ports.ts';
 import { type EvidenceResult, resultOf } from '../core/result.ts';
 import { Log } from '../runtime/log.ts';
-import { recheck } from '../runtime/recheck.ts';
+import { type Rechecked, recheck, verdictOn } from '../runtime/recheck.ts';
 import { Run } from '../runtime/run.ts';
 import type { Caller } from './caller.ts';
 import { configFor, placeOfRun, withParts } from './prepare.ts';
@@ -23,18 +24,43 @@ export interface Verification {
 /** A verification is a look, and leaves the run's journal as it was. */
 const UNRECORDED: Journal = { append: async () => undefined, release: async () => undefined };
 
-export async function verifyRun(
+export function verifyRun(
   name: string,
   options: { trust?: boolean },
   caller: Caller,
 ): Promise<Verification> {
-  const { id, log } = await withStore(caller, async (store) => {
-    const { run, status } = await findRun(name, store, caller);
+  return withStore(caller, async (store) => {
+    const { run: id, status } = await findRun(name, store, caller);
     if (status === 'running')
-      throw new InputError(`Run ${run} is still running. Verify it once it has ended.`);
-    return { id: run, log: new Log(await store.entries(run)) };
-  });
+      throw new InputError(`Run ${id} is still running. Verify it once it has ended.`);
+    const log = new Log(await store.entries(id));
+    const { restsOn, handed, charter } = log.state;
+    const { isWorkIntact, ...own } = await verifyOne(id, log, options, caller);
 
+    const seen: Verification['evidence'][number][] = [];
+    const objections = handed && !charter.parent ? ['Its stages have not all passed.'] : [];
+    for (const child of restsOn?.evidence.length ? [...(restsOn.others ?? []), restsOn.run] : []) {
+      const its = new Log(await store.entries(child));
+      const { objection, evidence } = await verifyOne(child, its, options, caller, isWorkIntact);
+      seen.push(...evidence);
+      if (objection !== undefined) objections.push(objection);
+    }
+    const { objection, ...about } = own;
+    const evidence = [
+      ...new Map([...seen, ...own.evidence].map((one) => [canonical(one), one])).values(),
+    ];
+    return { run: id, ...about, ...verdictOn(evidence, objection ?? objections[0]) };
+  });
+}
+
+/** One run's own evidence. An opinion stands only while the work, its parent's too, is intact. */
+async function verifyOne(
+  id: string,
+  log: Log,
+  options: { trust?: boolean },
+  caller: Caller,
+  isParentIntact = true,
+): Promise<Omit<Verification, 'run' | 'held' | 'reason'> & Rechecked & { isWorkIntact: boolean }> {
   const { contract, files, charter } = log.state;
   const recorded = resultOf(id, log.state).evidence;
   const setup = { ...log.state.setup, trust: options.trust ?? log.state.setup.trust };
@@ -57,10 +83,10 @@ export async function verifyRun(
     const isWorkIntact =
       tree === (files.tree ?? null) ||
       (changedSince?.every((path) => !files.changed.has(path)) ?? false);
-    const outcome = await recheck(run, isWorkIntact ? recorded : []);
+    const outcome = await recheck(run, isWorkIntact && isParentIntact ? recorded : []);
     return {
-      run: id,
       ...outcome,
+      isWorkIntact,
       tree,
       treeChanged: tree !== (files.tree ?? null),
       changedSince: changedSince ?? [],

@@ -14,6 +14,6 @@ export async function direct(run: Run): Promise<void> {
     type: 'turn.returned',
     answer,
     stop,
-    restsOn: restsOn && { run: restsOn.run, evidence: restsOn.evidence },
+    restsOn: restsOn && { run: restsOn.run, evidence: restsOn.evidence, others: restsOn.others },
   });
 }

@@ -5,8 +5,8 @@ import { objectionOfAudits, objectionOfPrograms } from './verify.ts';
 import { Waiting } from './waiting.ts';
 
 export interface Rechecked {
-  readonly held: boolean;
-  readonly reason: string;
+  /** What the programs or the audits have against it. */
+  readonly objection?: string;
   readonly evidence: readonly EvidenceResult[];
 }
 
@@ -18,7 +18,8 @@ export async function recheck(run: Run, recorded: readonly EvidenceResult[]): Pr
   run.shell.confine(run.boundaries);
   const objection = await objectionTo(run);
 
-  const evidence = resultOf(run.id, run.state).evidence.map((now) => {
+  const own = resultOf(run.id, { ...run.state, restsOn: undefined }).evidence;
+  const evidence = own.map((now) => {
     if (now.judge === 'program') return now;
     const same = recorded.find(({ kind, subject }) => kind === now.kind && subject === now.subject);
     return (
@@ -31,6 +32,13 @@ export async function recheck(run: Run, recorded: readonly EvidenceResult[]): Pr
       }
     );
   });
+  return { objection, evidence };
+}
+
+export function verdictOn(
+  evidence: readonly EvidenceResult[],
+  objection: string | undefined,
+): { held: boolean; reason: string; evidence: readonly EvidenceResult[] } {
   const reason = reasonAgainst(evidence, objection);
   return { held: reason === undefined, reason: reason ?? 'All the evidence holds.', evidence };
 }

@@ -1,6 +1,6 @@
 import type { Grant } from '../core/boundaries.ts';
 import type { Evidence, Finding, Limits } from '../core/contract.ts';
-import type { Entry, Labelled, Remembered } from '../core/events.ts';
+import type { Entry, EventOf, Labelled, Remembered } from '../core/events.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Message, Prompt } from '../core/messages.ts';
 import type { Result } from '../core/result.ts';
@@ -132,8 +132,7 @@ export interface Report {
   readonly answer: string;
   /** Why it can't go on. */
   readonly stop?: string;
-  /** The child whose verdict is the run's. */
-  readonly restsOn?: Result;
+  readonly restsOn?: EventOf<'turn.returned'>['restsOn'];
 }
 
 /** Takes a run's steps in the model's place, from `run.handOver` until it reports. */

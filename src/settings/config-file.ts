@@ -63,6 +63,9 @@ const CONFIG_FILE = fields({
     z.record(z.string(), fields({ paths: list(text), words: list(text), outputs: list(text) })),
   ),
   subagents: z.optional(fields({ parallel: amount(COUNT), depth: amount(COUNT) })),
+  pipelines: z.optional(
+    z.record(z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
+  ),
   checks: list(check),
   runners: z.optional(fields({ scenarios: z.optional(text), mutation: z.optional(text) })),
   boundaries,

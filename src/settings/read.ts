@@ -55,6 +55,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     skills: { ...user.skills, ...project.skills },
     runners: { ...user.runners, ...project.runners },
     subagents: { ...user.subagents, ...project.subagents },
+    pipelines: { ...user.pipelines, ...project.pipelines },
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),

@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { Layout, Plugin } from '../../api.ts';
+import { shelvesOf } from '../../machinery/shelves.ts';
 import type { Listing } from './catalog.ts';
 import type { Library, SkillInput } from './library.ts';
-import type { Shelf, SkillsOptions } from './skill.ts';
+import type { Shelf, Skill, SkillsOptions } from './skill.ts';
 
 type Places = Omit<Layout, 'outputs'>;
 
@@ -52,21 +51,13 @@ export async function listSkills(places: Places, query?: string): Promise<Listin
   return (await Catalog.read(shelvesOf(places), places.home)).listing(query);
 }
 
-/** Of two with one name the earlier counts: from the current folder up to the root, then the home. */
-function shelvesOf({ cwd, workspace, userHome }: Places): Shelf[] {
-  const levels = [cwd];
-  for (let level = cwd; level.length > workspace.length; ) {
-    level = dirname(level);
-    levels.push(level);
-  }
-  const shelves = [...new Set([...levels, userHome])].flatMap((level) =>
-    (['skill', 'command'] as const).flatMap((kind) =>
-      ['.agents', '.agent', '.claude'].map((name) => ({
-        kind,
-        folder: join(level, name, `${kind}s`),
-        isOwn: level === userHome,
-      })),
-    ),
-  );
-  return shelves.filter(({ folder }) => existsSync(folder));
+/** The skill or prompt command that `/name input` calls for. */
+export async function skillFor(words: string, places: Places): Promise<Skill | undefined> {
+  const shelves = shelvesOf(places);
+  if (shelves.length === 0) return undefined;
+  const [{ Catalog }, { callOf }] = await Promise.all([
+    import('./catalog.ts'),
+    import('./slash.ts'),
+  ]);
+  return callOf(words, await Catalog.read(shelves, places.home)).skill;
 }

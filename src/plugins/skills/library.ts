@@ -69,11 +69,13 @@ export class Library {
     return text === '' ? [] : [{ kind: 'skills', label: 'skill index', text }];
   }
 
-  check(words: string): void {
-    checkCall(words, this.#catalog);
+  async check(words: string): Promise<void> {
+    const { names, called } = await this.#options.othersFor(words);
+    if (called === undefined) checkCall(words, this.#catalog, names);
   }
 
   async read(words: string, run: RunContext): Promise<void> {
+    if (words.startsWith('/') && (await this.#options.othersFor(words)).called) return;
     const { skill: called, input } = callOf(words, this.#catalog);
     if (called) await this.#tell(called, run, input);
 

@@ -33,14 +33,13 @@ export interface Skill extends Header {
   readonly isOwn: boolean;
 }
 
-/** A folder of skills or of commands. */
-export interface Shelf extends Pick<Skill, 'kind' | 'isOwn'> {
-  readonly folder: string;
-}
+export type { Shelf } from '../../machinery/shelves.ts';
 
 export interface SkillsOptions {
   readonly layout: Layout;
   /** From config, by the skill's name. */
   readonly triggers: Readonly<Record<string, Triggers>>;
   readonly isTrusted: () => Promise<boolean>;
+  /** The other names that may follow a slash, and the one of them that these words call for. */
+  readonly othersFor: (words: string) => Promise<{ names: string[]; called?: string }>;
 }

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { InputError } from '../../api.ts';
+import { nearest } from '../../machinery/nearest.ts';
 import type { Catalog } from './catalog.ts';
 import type { Skill } from './skill.ts';
 
@@ -25,7 +26,7 @@ export function callOf(words: string, catalog: Catalog): Call {
   return { name };
 }
 
-export function checkCall(words: string, catalog: Catalog): void {
+export function checkCall(words: string, catalog: Catalog, others: readonly string[]): void {
   const { name, skill } = callOf(words, catalog);
   if (skill?.onlyFor === 'model') {
     throw new InputError(
@@ -33,8 +34,9 @@ export function checkCall(words: string, catalog: Catalog): void {
     );
   }
   if (skill || !looksLikeName(name)) return;
-  const meant = catalog.nearest(name, 'user');
-  const guess = meant ? ` Did you mean /${meant.name}?` : '';
+  const nearestSkill = catalog.nearest(name, 'user')?.name ?? [];
+  const meant = nearest(name, [nearestSkill, others].flat());
+  const guess = meant ? ` Did you mean /${meant}?` : '';
   throw new InputError(
     `There is no skill or command /${name}.${guess} \`waymark skills\` lists them, with any problem. ` +
       'If this is a plain task, begin it with another word.',

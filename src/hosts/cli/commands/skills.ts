@@ -12,7 +12,7 @@ export async function skills(given: Arguments): Promise<number> {
   return 0;
 }
 
-function describe({ skills, commands, problems }: SkillListing, query: string): string {
+function describe({ skills, commands, pipelines, problems }: SkillListing, query: string): string {
   const none = query
     ? `No skill or command matches "${query}".`
     : 'No skills or commands here. A skill is a file .agents/skills/NAME/SKILL.md.';
@@ -20,15 +20,19 @@ function describe({ skills, commands, problems }: SkillListing, query: string): 
     message.startsWith(path) ? message : `${path}: ${message}`,
   );
   const sections = [
-    skills.length + commands.length === 0 ? none : '',
+    skills.length + commands.length + (query ? pipelines.length : 0) === 0 ? none : '',
     section('Skills', rowsOf(skills, '')),
     section('Commands', rowsOf(commands, '/')),
+    section('Pipelines', rowsOf(pipelines, '/')),
     section('Problems', complaints),
   ];
   return sections.filter(Boolean).join('\n\n');
 }
 
-function rowsOf(listed: SkillListing['skills'], prefix: string): string[] {
+function rowsOf(
+  listed: readonly { name: string; description: string }[],
+  prefix: string,
+): string[] {
   const width = Math.min(32, Math.max(...listed.map(({ name }) => name.length)));
   return listed.map(
     ({ name, description }) => `${prefix}${name.padEnd(width)}  ${oneLine(description, 80)}`,

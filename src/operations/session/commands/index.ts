@@ -32,12 +32,12 @@ export async function listCommands({ thread, caller }: Conversation): Promise<Co
     .withParts(caller, async ({ kernel }) => kernel.slots().get(COMMANDS).toReversed())
     .catch(() => []);
   const found = await findSkills('', { ...caller, cwd: thread.state?.place.cwd ?? caller.cwd });
-  const skills = [...found.commands, ...found.skills]
-    .filter(({ onlyFor }) => onlyFor !== 'model')
-    .map(({ name, description }) => ({
-      name,
-      summary: firstChars(description.replace(/\s+/g, ' '), LONGEST_SUMMARY),
-    }));
+  const offered = [...found.commands, ...found.skills].filter(({ onlyFor }) => onlyFor !== 'model');
+  const skills = [...found.pipelines, ...offered].map(({ name, description, ...more }) => ({
+    name,
+    hint: 'hint' in more ? more.hint : undefined,
+    summary: firstChars(description.replace(/\s+/g, ' '), LONGEST_SUMMARY),
+  }));
 
   const byName = new Map<string, CommandInfo>();
   for (const { name, summary, hint } of [...BUILT_IN, ...plugins, ...skills] as CommandInfo[]) {

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { world } from '../support/world.ts';
+import { withPipeline } from './support.ts';
+
+const FIRST = 'stages:\n  - { name: one, run: touch ran }\n  - name: two\n';
+
+test.each([
+  ['    reslt: Go', 'Did you mean "result"'],
+  ['    agent: planer\n    result: Go', 'Did you mean "planner"'],
+  ['    back_to: on\n    result: Go', 'Did you mean "one"'],
+  ['    when: three.risk\n    result: Go', 'no earlier stage'],
+  ['    evidence: [{ fil: x }]\n    result: Go', 'Did you mean "file"'],
+  ['    evidence: [{ schema: no.json }]\n    result: Go', 'does not exist'],
+  ['    result: Go\n    run: ls', 'a program alone'],
+])('%j is refused before the first stage', async (lines, advice) => {
+  const w = await withPipeline(FIRST + lines);
+  const { code, stderr } = await w.run('/p', '--trust');
+  expect([code, w.has('ran')]).toEqual([2, false]);
+  expect(stderr).toContain('p.yaml:4:');
+  expect(stderr).toContain(advice);
+});
+
+test('pipelines are listed and suggested, and a prompt command overrides a built-in one', async () => {
+  const w = await world({
+    files: { '.agents/commands/bad.yaml': 'stages: []' },
+    script: ['Mine.'],
+  });
+  const { result } = await w.waymark('skills', '--json');
+  expect(result.pipelines).toContainEqual(expect.objectContaining({ name: 'actions' }));
+  expect(result.problems).toEqual([
+    expect.objectContaining({ message: expect.stringMatching(/bad.yaml:1/) }),
+  ]);
+  expect((await w.run('/actoins x')).stderr).toContain('Did you mean /actions?');
+  expect((await w.run('/actions')).stderr).toContain('/actions FOLDER');
+
+  w.put({ '.agents/commands/actions.md': 'My own way.' });
+  expect((await w.run('/actions')).result.answer).toBe('Mine.');
+});
+
+test("an untrusted project's pipeline asks before it runs or widens anything", async () => {
+  const w = await withPipeline([
+    { name: 'one', run: 'touch ran', boundaries: { env: ['DB_PASSWORD'], write: ['ran', '../x'] } },
+  ]);
+  expect((await w.run('/p')).result.waiting.text).toMatch(/touch ran[^]*DB_PASSWORD[^]*\.\.\/x/);
+  expect([(await w.resume('--deny')).code, w.has('ran')]).toEqual([4, false]);
+
+  await w.run('/p');
+  expect([(await w.resume('--approve')).code, w.has('ran')]).toEqual([0, true]);
+});
+
+test('programs alone need no model', async () => {
+  const closed = 'http://127.0.0.1:1';
+  const w = await withPipeline([{ name: 'one', run: 'echo 1 > a', evidence: [{ file: 'a' }] }], {
+    env: { WAYMARK_API_KEY: '', OLLAMA_HOST: closed, LLAMA_CPP_HOST: closed },
+  });
+  const { result, stderr } = await w.waymark('run', '/p', '--trust', '--json');
+  expect(result?.status, stderr).toBe('verified');
+});
