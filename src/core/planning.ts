@@ -6,6 +6,8 @@ export interface Planning {
   readonly folder: string;
   /** The text that `plan.md` is to fill in. */
   readonly template?: string;
+  /** False: the work's checks don't run before it. */
+  readonly baseline?: boolean;
   /** The limits that flags set at its start. */
   readonly limited: readonly (keyof Limits)[];
 }

@@ -6,5 +6,7 @@ import { type ResumeOptions, resumeRun } from './resume.ts';
 export async function goOn(name: string, options: ResumeOptions, caller: Caller): Promise<Result> {
   const result = await resumeRun(name, options, caller);
   if (result.plan === undefined || result.status !== 'answered' || options.stay) return result;
-  return (await import('./plan.ts')).startWork(result, caller);
+  const { model, baseUrl, autonomy, maxSteps, maxTime, maxCost } = options;
+  const forWork = { model, baseUrl, autonomy, maxSteps, maxTime, maxCost };
+  return (await import('./plan.ts')).startWork(result, forWork, caller);
 }

@@ -1,4 +1,5 @@
 import type { Parts } from '../compose.ts';
+import type { Charter } from '../core/children.ts';
 import type { Contract } from '../core/contract.ts';
 import type { Event, Place } from '../core/events.ts';
 import { fromWaymark } from '../core/wording.ts';
@@ -9,9 +10,10 @@ export async function openingNote(
   contract: Contract,
   { cwd }: Place,
   parts: Parts,
+  charter?: Charter,
 ): Promise<Event> {
   const facts = situationOf(cwd, parts.shell.name, parts.now());
-  const briefing = await briefingOf(contract, cwd, parts.kernel.slots());
+  const briefing = await briefingOf(contract, cwd, parts.kernel.slots(), charter);
   return {
     type: 'note.added',
     topic: 'contract',

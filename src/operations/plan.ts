@@ -9,6 +9,7 @@ import type { Result } from '../core/result.ts';
 import { displayPath } from '../machinery/paths.ts';
 import { readPlanFiles, readPlanText } from '../machinery/plan-files.ts';
 import { Log } from '../runtime/log.ts';
+import type { TaskOptions } from '../settings/options.ts';
 import { placeOf } from '../settings/places.ts';
 import { limitsSetIn } from '../settings/planned.ts';
 import { type Caller, notice } from './caller.ts';
@@ -44,16 +45,21 @@ export async function startPlan(options: PlanOptions, caller: Caller): Promise<R
   const template = options.template && readPlanText(resolve(cwd, options.template), cwd);
   const given = { steps: options.maxSteps, time: options.maxTime, cost: options.maxCost };
   const limited = (['steps', 'time', 'cost'] as const).filter((key) => given[key] !== undefined);
-  return startRun({ ...options, baseline: false, planning: { folder, template, limited } }, caller);
+  const planning = { folder, template, limited, baseline: options.baseline };
+  return startRun({ ...options, baseline: false, planning }, caller);
 }
 
 /** The work's id follows from the approval, so no crash and no second resume starts it twice. */
-export async function startWork(planned: Result, caller: Caller): Promise<Result> {
+export async function startWork(
+  planned: Result,
+  given: TaskOptions,
+  caller: Caller,
+): Promise<Result> {
   const log = await withStore(caller, async (store) => new Log(await store.entries(planned.run)));
   const { digest, later, remark } = log.recall(APPROVED_PLAN) as ApprovedPlan;
   const id = createHash('sha256').update(`${planned.run} ${digest}`).digest('hex').slice(0, 8);
   const begun = await withStore(caller, (store) => store.list({ prefix: id, limit: 1 }));
-  if (begun.length > 0) return resumeRun(id, {}, caller);
+  if (begun.length > 0) return resumeRun(id, given, caller);
 
   const { place, setup, contract, charter } = log.state;
   const folder = planned.plan ?? '';
@@ -62,6 +68,7 @@ export async function startWork(planned: Result, caller: Caller): Promise<Result
     ...setup,
     ...limitsSetIn(contract, config, charter.planning),
     name: basename(folder),
+    baseline: charter.planning?.baseline,
     constraints: remark === '' ? [] : [remark],
   };
   if (later) {

@@ -197,7 +197,12 @@ async function eventsOf(
     events.push({ type: 'contract.amended', contract, by: personOf(caller) });
   }
   if (demandsDiffer(contract, state.contract)) {
-    const briefing = await briefingOf(contract, state.place.cwd, parts.kernel.slots());
+    const briefing = await briefingOf(
+      contract,
+      state.place.cwd,
+      parts.kernel.slots(),
+      state.charter,
+    );
     const text = fromWaymark(`The user has amended the contract.\n${briefing}`);
     events.push({ type: 'note.added', topic: 'contract', text });
   }

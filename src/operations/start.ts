@@ -66,7 +66,7 @@ export async function startRun(options: OpeningOptions, caller: Caller): Promise
         ...(material && { material }),
         images: options.images,
       },
-      await openingNote(contract, place, parts),
+      await openingNote(contract, place, parts, charter),
     ];
     if (goal) {
       const { outsetOf } = await import('./goal/outset.ts');

@@ -1,5 +1,6 @@
 /** How the contract, and what became of it, is put to the model. */
 
+import type { Charter } from '../core/children.ts';
 import type { Contract, Evidence, Finding } from '../core/contract.ts';
 import type { State } from '../core/state.ts';
 import { fromWaymark, PLAN, tagged } from '../core/wording.ts';
@@ -23,18 +24,25 @@ export function kindOf(evidence: Evidence, slots: Slots): EvidenceKind {
 }
 
 /** Empty where the contract asks for nothing beyond the task. */
-export async function briefingOf(contract: Contract, cwd: string, slots: Slots): Promise<string> {
+export async function briefingOf(
+  contract: Contract,
+  cwd: string,
+  slots: Slots,
+  { planning }: Charter = {},
+): Promise<string> {
   const describe = (all: readonly Evidence[]): Promise<string[]> =>
     Promise.all(all.map(async (evidence) => kindOf(evidence, slots).describe(evidence, cwd)));
   const { write, protect, network, services } = contract.boundaries;
+  const when = planning ? 'After the planned work' : 'When you give your final answer';
+  const who = planning ? 'the planned work' : 'you';
   const sections = [
-    section(
-      'When you give your final answer, Waymark checks that:',
-      await describe(contract.evidence),
-    ),
-    section('If you changed files, Waymark checks that:', await describe(contract.onChange)),
+    section(`${when}, Waymark checks that:`, await describe(contract.evidence)),
+    section(`If ${who} changed files, Waymark checks that:`, await describe(contract.onChange)),
     section('Constraints from the user:', contract.constraints),
-    section('You may change only:', write?.length === 0 ? ['nothing'] : (write ?? [])),
+    section(
+      `${planning ? 'The work' : 'You'} may change only:`,
+      write?.length === 0 ? ['nothing'] : (write ?? []),
+    ),
     section('You may not change:', protect),
     section('Commands may reach:', [...network, ...services]),
   ];

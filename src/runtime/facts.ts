@@ -64,7 +64,7 @@ export async function factsOf(run: Run): Promise<Fact[]> {
     whole('Interrupted calls, which may or may not have had their effect', state.unknown.map(item)),
     whole("The agent's own plan", [plan && tagged('plan', plan)]),
     whole('Instructions that still hold', Object.values(instructions).map(standing)),
-    whole('The contract', [await briefingOf(run.contract, run.cwd, run.slots)]),
+    whole('The contract', [await briefingOf(run.contract, run.cwd, run.slots, run.charter)]),
   ];
   return facts.filter(({ text }) => text !== '');
 }

@@ -32,5 +32,6 @@ export function plannedContract(source: string, name: string, setting: Setting):
     throw new InputError(`${name}: the model's price is unknown, so leave out stop.cost.`);
   const ofGoal = { ...config, stop: { ...GOAL_LIMITS, ...config.stop } };
   const contract = contractOf(file, ofGoal, limitsSetIn(asked, config, planning));
-  return { ...contract, onChange: asked.onChange };
+  const stop = priced ? contract.stop : { ...contract.stop, cost: Infinity };
+  return { ...contract, stop, onChange: asked.onChange };
 }

@@ -70,6 +70,7 @@ test("faults go back to the planner, and the user's checks neither run nor verif
     script: ['Planned.', ...drafts('result: x\nevidance: []\n'), ...drafts(), ...drafts(whole)],
   });
   await w.plan('--check', 'touch ran', '--constraint', 'Be kind', '--protect', 'old');
+  expect(w.requests[0].last).toContain('After the planned work, Waymark checks that');
   expect(w.requests[1].last).toContain('task.yaml does not exist');
   expect(w.requests[3].last).toMatch(/task\.yaml:2: .*Did you mean "evidence"/);
   expect(w.requests[5].last).toMatch(/run: touch ran\n.*Be kind\n.*protect: old/);
@@ -184,5 +185,5 @@ test('a plan whose work could not start is sent back, under any write boundary',
   const { text } = (await w.plan('--max-time', '1h')).result.waiting;
   expect(w.requests[2].last).toContain('none.json');
   expect(w.requests[4].last).toContain('leave out stop.cost');
-  expect(text).toMatch(/gave:\n {2}- change \*\*\nNo evidence:[^]*3000 steps, or 1h/);
+  expect(text).toMatch(/gave:\n {2}- change \*\*\nNo evidence:[^]*3000 steps, or 1h$/);
 });

@@ -13,7 +13,8 @@ export function describeProposal(
   const others = evidence.filter(({ kind }) => kind !== 'run');
   const isProvable = commands.length > 0 || others.some(({ kind }) => kind !== 'judge');
   const { write = ['the whole workspace'], protect, network, services, env } = boundaries;
-  const limits = [count(stop.steps, 'step'), formatDuration(stop.time), `$${stop.cost}`];
+  const cost = Number.isFinite(stop.cost) ? [`$${stop.cost}`] : [];
+  const limits = [count(stop.steps, 'step'), formatDuration(stop.time), ...cost];
   return [
     `Approve this plan, and start the work? Its steps are in ${plan}`,
     section('Result', [result]),

@@ -28,7 +28,7 @@ export function instructions({ folder, template }: Planning, cwd: string): strin
 1. Look at the project first. Never ask what you can read.
 2. Interview the user with ask_user: one question at a time, the one that most changes the work first, with options where there are any and your advice first among them. Challenge vague words ("fast", "simple", "all": how much, measured how?), limits (sizes, what must not change, what is out of scope) and failure cases (bad input, a part that is down, a stop halfway). Say so when two wishes conflict. Stop once no answer would change the plan.
 3. Never guess. Write what is still unknown as [OPEN: the question], in the place where it matters.
-4. Write ${path('task.yaml')}, with only these keys. Any checks, constraints and boundaries that Waymark lists with the task are the user's demands on the work. No check runs now. Copy each word for word.
+4. Write ${path('task.yaml')}, with only the keys below. The values are examples; put quotes around any with a colon or a bracket. Copy into it, word for word, any checks, constraints and boundaries that Waymark lists with the task.
 ${TASK_FORMAT}
 5. Write ${path('plan.md')}: ${outline}
 6. Answer with the plan in a few lines. Waymark then checks the files and asks the user for approval, so don't ask for it yourself.`;

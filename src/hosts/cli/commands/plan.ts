@@ -9,7 +9,8 @@ export async function plan(given: Arguments): Promise<number> {
   const isBare = given.words.length === 0 && !taskFile;
   const [task, material] = isBare ? [piped] : [given.words.join(' '), piped];
   const own = { name: given.one('name'), template: given.one('template') };
+  const baseline = !given.has('no-baseline');
   return follow(given, (caller) =>
-    startPlan({ ...taskOptions(given), ...own, task, taskFile, material }, caller),
+    startPlan({ ...taskOptions(given), ...own, task, taskFile, material, baseline }, caller),
   );
 }
