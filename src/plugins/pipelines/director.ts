@@ -106,8 +106,13 @@ async function perform(stage: Stage, course: Course): Promise<Outcome> {
 async function finish(course: Course): Promise<Report> {
   const { run } = course;
   const passed = course.stages.filter((stage) => course.of(stage).status === 'passed');
-  const last = passed.at(-1);
-  const decisive = passed.findLast((stage) => course.of(stage).verdict?.evidence.length) ?? last;
+  // A review can hold work up, but a model's word never vouches for it.
+  const work = passed.filter((stage) => stage.objects_when === undefined);
+  const last = work.at(-1) ?? passed.at(-1);
+  // Where there are no checks, an earlier gate must not stand in for them.
+  const isGated = (stage: Stage): boolean =>
+    Boolean(stage.checks || course.of(stage).verdict?.evidence.length);
+  const decisive = work.findLast(isGated) ?? work.at(-1);
   const complaint = decisive && (await witness(decisive, course));
   if (decisive && complaint) return stopAt(decisive, complaint, course);
 

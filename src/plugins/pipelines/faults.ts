@@ -66,6 +66,7 @@ function* faultsOfStage(stage: Stage, scope: Scope): Generator<Fault> {
     yield fault('result', 'holds {item}, which needs "for_each".');
 
   const atGate = { ...scope, earlier: [...scope.earlier, stage] };
+  for (const path of pathsIn(stage.objects_when)) yield* badReference('objects_when', path, atGate);
   for (const [index, gate] of (stage.evidence ?? []).entries())
     yield* under(['evidence', index], faultsOfGate(gate, stage, atGate));
 }

@@ -64,6 +64,7 @@ const STAGE = fields({
   checks: flag,
   attempts: amount(COUNT),
   back_to: z.optional(text),
+  objects_when: condition,
   freeze: list(text),
   for_each: z.optional(either(text, [], fields({ answer: text }))),
 });

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { digest, type RunContext } from '../../api.ts';
 import { orNothing } from '../../machinery/disk.ts';
 import { readUserText } from '../../machinery/encoding.ts';
-import { holds } from './conditions.ts';
+import { asText, holds, pathsIn, valuesAt } from './conditions.ts';
 import type { Course, Verdict } from './course.ts';
 import type { Stage } from './format.ts';
 import { gateOrder, gatesOf, mendsItself } from './orders.ts';
@@ -30,6 +30,10 @@ export async function conclude(
     // A stage that mends itself has used up its attempts in its own context.
     const isFinal = cause !== 'gate' || (mendsItself(stage) && standing.status !== 'changed');
     return isFinal ? complaint : sendBack(stage, complaint, course);
+  }
+  if (stage.objects_when !== undefined && holds(stage.objects_when, course.lookup)) {
+    const objections = pathsIn(stage.objects_when).flatMap((path) => valuesAt(path, course.lookup));
+    return sendBack(stage, ['It objects:', ...objections.map(asText)].join('\n- '), course);
   }
   const denial = await askPerson(stage, course);
   if (denial !== undefined) return sendBack(stage, denial, course);

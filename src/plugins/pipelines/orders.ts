@@ -28,8 +28,9 @@ export function gatesOf(stage: Stage, { plan, run }: Course, item?: Item): Gate[
 }
 
 /** Whether the stage's own context hears of a failed gate, and tries again. */
-export function mendsItself({ run, back_to: target, name }: Stage): boolean {
-  return run === undefined && (target ?? name) === name;
+export function mendsItself({ run, back_to: target, name, objects_when: review }: Stage): boolean {
+  // An answer in the wrong form is the reviewer's fault. Only its objections go back.
+  return run === undefined && (review !== undefined || (target ?? name) === name);
 }
 
 /** The order for the work itself. A person is asked later, once the answer has been saved. */
