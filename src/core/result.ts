@@ -57,10 +57,7 @@ export function resultOf(run: string, state: State): Result {
     run,
     ...endOf(state),
     answer: state.answer.trim(),
-    evidence: [
-      ...(state.restsOn?.evidence ?? []),
-      ...dueEvidence(state).map((evidence) => evidenceResult(state, evidence)),
-    ],
+    evidence: evidenceOf(state),
     files: changedFiles(state),
     tree: state.files.tree ?? null,
     caveats: caveatsOf(state),
@@ -81,6 +78,14 @@ function endOf({ outcome, wait }: State): Pick<Result, 'status' | 'reason' | 'wa
   if (!wait) return { status: 'cancelled', reason: 'Its process ended before the run did.' };
   const reason = wait.wait.kind === 'question' ? 'A person must answer.' : 'A person must approve.';
   return { status: 'waiting', reason, waiting: wait.wait };
+}
+
+/** A check that both a stage and the run itself have passed is listed once. */
+function evidenceOf(state: State): EvidenceResult[] {
+  const own = dueEvidence(state).map((evidence) => evidenceResult(state, evidence));
+  const isRepeated = ({ kind, subject, held }: EvidenceResult): boolean =>
+    held && own.some((one) => one.held && one.kind === kind && one.subject === subject);
+  return [...(state.restsOn?.evidence ?? []).filter((one) => !isRepeated(one)), ...own];
 }
 
 function evidenceResult(state: State, evidence: Evidence): EvidenceResult {

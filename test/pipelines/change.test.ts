@@ -52,6 +52,7 @@ test('the checks and the reviewer each send the work back', async () => {
   expect(to(w, 'work')[4].raw).toContain('lacks a line break');
   expect(to(w, 'review')).toHaveLength(3);
   expect(result).toMatchObject({ status: 'verified', answer: 'It greets.' });
+  expect(result.evidence).toMatchObject([{ kind: 'run', held: true }]);
   expect(w.read('hello.txt')).toBe('Helo\n');
 });
 
