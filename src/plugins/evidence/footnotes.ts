@@ -23,7 +23,7 @@ const FORM = '[^1]: path/of/file: "words copied from it"';
 const SOURCE_AND_QUOTE = /^`?(.+?)`?(?::\d+(?:-\d+)?)?[:：,，]? *["“「](.+)["”」][.。]?$/;
 
 export function describeFootnotes({ subject, of }: QuotesEvidence): string {
-  return `${of ?? 'your final answer'} is Markdown in which every sentence, list item and table row has a footnote mark such as [^1], and each footnote is a line like ${FORM}, from a file in ${subject}. Each number in a sentence must be in a quote that it cites. Only headings, code and gaps written as [OPEN: what is unknown] need no mark`;
+  return `${of ?? 'your final answer'} is Markdown in which every sentence, list item and table row has a footnote mark such as [^1], and each footnote is a line like ${FORM}, from a file that matches the glob ${subject}. Each number in a sentence must be in a quote that it cites. Only headings, code and gaps written as [OPEN: what is unknown] need no mark`;
 }
 
 export async function checkFootnotes(evidence: QuotesEvidence, run: RunContext): Promise<Finding> {

@@ -7,7 +7,7 @@ const PLACEHOLDERS = [
   // Not a link, a footnote, an alert or a check box.
   /(?<!\])\[(?![!^]|[ xX]\])[^[\]\n]{2,}\](?![([:])|【[^【】\n]+】/u,
   /<(?!\/|https?:|(?:a|img) |(?:br|hr|b|i|p|details|summary|su[bp]|kbd) ?\/?>)\p{L}[^<>\n]*>/u,
-  /\b(?:TODO|TBD|FIXME)\b|待填写?|待补充|(?<=\S *)_{3,}/u,
+  /\b(?:TODO|TBD|FIXME)\b|待填写?|待补充|(?=_)(?<=\S *)_{3,}/u,
 ];
 const PLACEHOLDER = new RegExp(PLACEHOLDERS.map(({ source }) => source).join('|'), 'gu');
 

@@ -30,7 +30,8 @@ stages:
       Answer this one question from the code: {item}
 
       Others have the sketch's other questions. Reply briefly, with the path and line of each fact,
-      and say if you found something that makes the sketch wrong.
+      and say if you found something that makes the sketch wrong. What is under .agents/tasks is
+      notes about this work, and no part of the code.
 
   - name: approval
     agent: planner
