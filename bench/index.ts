@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { GOAL_ROW } from './goal.ts';
 import { LARGE_ROWS } from './large.ts';
 import { LONG_RUN_ROW } from './long-run.ts';
+import { MANY_FILES_ROW } from './many-files.ts';
 import { MEMORY_ROWS } from './memory.ts';
 import { HEADING, lineFor, type Outcome, outcomeOf } from './report.ts';
 import { SIZE_ROW } from './size.ts';
@@ -19,6 +20,7 @@ const ROWS = [
   LONG_RUN_ROW,
   ...MEMORY_ROWS,
   GOAL_ROW,
+  MANY_FILES_ROW,
   ...TOKEN_ROWS,
   ...SKILL_ROWS,
   ...TERMINAL_ROWS,

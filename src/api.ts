@@ -15,7 +15,13 @@ export { APPROVED_PLAN, type Planning } from './core/planning.ts';
 export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
 export type { Result } from './core/result.ts';
 export type { RunChange } from './core/state.ts';
-export { limitOf, tokensOf, tokensOfHead, tokensOfMessages } from './core/tokens.ts';
+export {
+  limitOf,
+  roomForMaterial,
+  tokensOf,
+  tokensOfHead,
+  tokensOfMessages,
+} from './core/tokens.ts';
 export { defused, fromWaymark, PLAN, tagged } from './core/wording.ts';
 export type { RunContext } from './runtime/context.ts';
 export { allow, ask, deny } from './runtime/guard.ts';

@@ -114,3 +114,8 @@ export function replyLimitOf(window: number): number {
 export function limitOf(window: number): number {
   return Math.floor(window * 0.8);
 }
+
+/** The most tokens of attached text that the model is given whole. */
+export function roomForMaterial(window: number): number {
+  return Math.min(window * 0.3, 60_000);
+}

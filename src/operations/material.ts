@@ -1,11 +1,8 @@
 import type { Parts } from '../compose.ts';
 import { asUserWords, handoffIn } from '../core/history.ts';
-import { tokensOf } from '../core/tokens.ts';
+import { roomForMaterial, tokensOf } from '../core/tokens.ts';
 import { asMaterial } from '../core/wording.ts';
 import { clipToTokens, save } from '../machinery/excerpt.ts';
-
-/** Tokens. */
-const LONGEST_INLINE = 60_000;
 
 /**
  * Wraps attached text for the model. What would crowd the window is saved whole in `folder`, and
@@ -18,7 +15,7 @@ export function attach(
 ): string | undefined {
   if (!given?.trim()) return undefined;
   const text = parts.mask(given);
-  const room = Math.min(parts.window * 0.3, LONGEST_INLINE);
+  const room = roomForMaterial(parts.window);
   const handoff = handoffIn(text);
   if (!handoff) return within(room, text, folder);
   return `${asUserWords(handoff.words)}\n${within(room, handoff.rest, folder)}`;

@@ -31,6 +31,7 @@ test('/actions makes one sheet of forty notes, however they were saved', async (
   const { result } = await w.run('/actions my notes');
 
   expect(result).toMatchObject({ status: 'verified', steps: 40 });
+  expect(result.evidence.at(-1).subject).toMatch(/and 39 more/);
   const sheet = w.read('actions.csv');
   expect(sheet).toMatch(/^\ufeff"file","action","owner","due","quote"\r\n/);
   expect(sheet).toContain('"更新文档","运维"');
@@ -97,4 +98,21 @@ test('no text gives a formula, or spills into another cell', () => {
     expect(cells[3].replace(/^'/, '').replaceAll('""', '"')).toBe(value);
   });
   void fc.assert(property, { seed: 1 });
+});
+
+test('a program that failed for one file is not run again for the others', async () => {
+  const run = 'echo "$WAYMARK_ITEM" >> log; grep -q ok "$WAYMARK_ITEM"';
+  const w = await withPipeline([{ name: 's', for_each: '*.txt', run }], {
+    files: { 'a.txt': 'ok', 'b.txt': 'no' },
+  });
+  expect((await w.run('/p', '--trust')).result.reason).toContain('- b.txt');
+  w.put({ 'b.txt': 'ok' });
+  expect((await w.resume()).code).toBe(0);
+  expect(w.read('log')).toBe('a.txt\nb.txt\nb.txt\n');
+});
+
+test('a file that one call could see only a part of fails, and is not half read', async () => {
+  const w = await world({ files: { 'n/long.md': 'We talked and talked. '.repeat(3000) } });
+  const { result } = await w.run('/actions n', '--context-window', '8000');
+  expect(result.reason).toMatch(/long\.md.*too long/);
 });

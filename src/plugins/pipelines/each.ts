@@ -1,6 +1,15 @@
 /** `for_each`: a child for each file or item, and one merged answer. */
 
-import { count, digest, InputError, messageOf, type Order, type Result } from '../../api.ts';
+import {
+  count,
+  digest,
+  InputError,
+  messageOf,
+  type Order,
+  type Result,
+  roomForMaterial,
+  tokensOf,
+} from '../../api.ts';
 import { firstChars } from '../../machinery/clip.ts';
 import { asText, valueOf, valuesAt } from './conditions.ts';
 import type { Course, Verdict } from './course.ts';
@@ -14,6 +23,8 @@ import { type Entry, sheetOf } from './sheet.ts';
 
 /** After so many, the provider is taken to be down for the other items too. */
 const MOST_PROVIDER_FAILURES = 4;
+
+const MOST_LISTED = 10;
 
 interface Done extends Outcome {
   readonly item: Item;
@@ -68,6 +79,8 @@ async function seeTo(item: Item, stage: Stage, course: Course, isHalted: boolean
   } catch (error) {
     return { ...undone, complaint: messageOf(error) };
   }
+  if (stage.tools?.length === 0 && tokensOf(order.material ?? '') > roomForMaterial(run.window))
+    return { ...undone, complaint: 'It is too long for one call of this model. Split it up.' };
   // A file that has been edited since it passed needs another child.
   const key = `${order.key} ${name} ${kept?.stamp ?? ''}`;
   const { content: _content, ...outcome } = await carryOut({ ...order, key }, course, item);
@@ -122,5 +135,17 @@ function verdictOn(all: readonly Done[]): Verdict | undefined {
   }
   const last = verdicts.at(-1);
   const runs = verdicts.flatMap((verdict) => verdict.runs);
-  return last && { ...last, runs, evidence: [...evidence.values()] };
+  return last && { ...last, runs, evidence: condensed([...evidence.values()]) };
+}
+
+/** A receipt of a thousand ticks would hide the crosses. Each child's own receipt has them all. */
+function condensed(all: Result['evidence']): Result['evidence'] {
+  const groups = Map.groupBy(all, ({ kind, held }) => `${kind} ${held}`);
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
+    if (!first?.held || group.length <= MOST_LISTED) return group;
+    const { kind, judge, subject } = first;
+    const named = `${subject} and ${group.length - 1} more`;
+    return { kind, judge, subject: named, held: true, checked: true };
+  });
 }

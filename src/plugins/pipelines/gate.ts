@@ -29,14 +29,22 @@ export async function conclude(
   if (complaint !== undefined) {
     // A stage that mends itself has used up its attempts in its own context.
     const isFinal = cause !== 'gate' || (mendsItself(stage) && standing.status !== 'changed');
-    return isFinal ? complaint : sendBack(stage, complaint, course);
+    if (isFinal) return complaint;
+    const { round } = standing;
+    sendBack(stage, complaint, course);
+    // The items that have passed stay done, unless an earlier stage is done again.
+    if (stage.back_to === undefined) standing.round = round;
+    return undefined;
   }
   if (stage.objects_when !== undefined && holds(stage.objects_when, course.lookup)) {
     const objections = pathsIn(stage.objects_when).flatMap((path) => valuesAt(path, course.lookup));
     return sendBack(stage, ['It objects:', ...objections.map(asText)].join('\n- '), course);
   }
   const denial = await askPerson(stage, course);
-  if (denial !== undefined) return sendBack(stage, denial, course);
+  if (denial !== undefined) {
+    sendBack(stage, denial, course);
+    return undefined;
+  }
 
   standing.answer = savedAnswer(stage, course) ?? answer;
   course.pass(stage);
@@ -114,7 +122,7 @@ function together(programs: Verdict | undefined, person: Verdict | undefined): V
   };
 }
 
-function sendBack(stage: Stage, complaint: string, course: Course): undefined {
+function sendBack(stage: Stage, complaint: string, course: Course): void {
   const standing = course.of(stage);
   const { verdict, answer } = standing;
   const target = course.stages.find(({ name }) => name === stage.back_to) ?? stage;
@@ -126,5 +134,4 @@ function sendBack(stage: Stage, complaint: string, course: Course): undefined {
   const report = target !== stage && answer ? `\n\nThat stage answered:\n${answer}` : '';
   course.of(target).feedback = `The gate of "${stage.name}" failed.\n${complaint}${report}`;
   course.tell(`${stage.name}: its gate failed (${standing.failures}).`);
-  return undefined;
 }
