@@ -71,3 +71,18 @@ test.each(['resume', 'run'])('after a kill, %s asks before a program runs again'
   expect((await w.resume('--approve')).code).toBe(0);
   expect(w.read('log')).toBe('paid\npaid\n');
 });
+
+test('after an undo, a new run does not skip the work that was taken back', async () => {
+  const work = [write('code.js', '1'), 'A done.'];
+  const w = await withPipeline(STAGES.slice(1), { script: [...work, DOWN, ...work, 'C done.'] });
+  await w.run('/p');
+  await w.waymark('undo', 'last');
+  expect([(await w.run('/p')).code, w.has('code.js')]).toEqual([0, true]);
+});
+
+test('a new run keeps what the user said to the earlier one', async () => {
+  const w = await unfinished([DOWN, 'C done.']);
+  await w.resume('Never touch the logo');
+  await w.run('/p x');
+  expect(w.requests.at(-1).raw).toContain('Never touch the logo');
+});

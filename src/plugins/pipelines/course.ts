@@ -1,5 +1,6 @@
 /** Where a pipeline stands. */
 
+import { join } from 'node:path';
 import {
   type Change,
   canonical,
@@ -9,6 +10,7 @@ import {
   type Result,
   type RunContext,
 } from '../../api.ts';
+import { displayPath } from '../../machinery/paths.ts';
 import { type Lookup, valueOf } from './conditions.ts';
 import { artifactsOf, stampOf } from './files.ts';
 import type { Stage } from './format.ts';
@@ -54,6 +56,8 @@ export interface Progress {
   readonly input: string;
   call: string;
   finished: boolean;
+  /** A step is under way. At the start of another, this means that a crash cut it short. */
+  working?: boolean;
   /** What the user has said since the start. A child inherits this run's, but no earlier run's. */
   said: string[];
   readonly saidEarlier?: readonly string[];
@@ -149,9 +153,7 @@ export class Course {
         Object.assign(standing, { definition: definitionOf(stage) });
         this.reopen([stage, ...this.after(stage)]);
       }
-      const edited = Object.entries(standing.artifacts ?? {})
-        .filter(([path, stamp]) => stamp !== stampOf(path, this.run.cwd))
-        .map(([path]) => path);
+      const edited = this.#editedOf(stage);
       if (edited.length === 0 || standing.status !== 'passed') continue;
 
       this.tell(`${edited.join(', ')} changed since ${stage.name} passed. Checking it again.`);
@@ -162,8 +164,21 @@ export class Course {
     }
   }
 
+  /** After a crash, a later stage may be who edited a file, so only what was declared counts. */
+  #editedOf(stage: Stage): string[] {
+    const { cwd } = this.run;
+    const declared = this.progress.working ? artifactsOf(stage, this.plan, cwd) : undefined;
+    return Object.entries(this.of(stage).artifacts ?? {}).flatMap(([path, then]) => {
+      const now = stampOf(path, cwd);
+      const counts = now === null || (declared?.includes(path) ?? true);
+      return counts && now !== then ? path : [];
+    });
+  }
+
   pass(stage: Stage): void {
-    const paths = artifactsOf(stage, this.plan, this.run.cwd);
+    const { cwd, root } = this.run;
+    const changed = (this.of(stage).files ?? []).map((path) => displayPath(cwd, join(root, path)));
+    const paths = [...artifactsOf(stage, this.plan, cwd), ...changed];
     const artifacts = Object.fromEntries(paths.map((path) => [path, null]));
     Object.assign(this.of(stage), { status: 'passed', feedback: undefined, artifacts });
     this.tell(`${stage.name}: passed.`);

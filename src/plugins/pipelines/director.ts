@@ -29,6 +29,7 @@ export async function advance(
 
   if (triesAgain) for (const stage of course.stages) course.of(stage).failures = 0;
   course.noticeEdits();
+  course.progress.working = true;
   await noteChanges(course);
   await course.save();
   await handRemarksTo((remarks) => {
@@ -42,6 +43,7 @@ export async function advance(
     if (halt) return halt;
     return course.stages.some((stage) => course.isDue(stage)) ? undefined : await finish(course);
   } finally {
+    course.progress.working = false;
     await course.save();
   }
 }

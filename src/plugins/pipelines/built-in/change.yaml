@@ -20,7 +20,8 @@ stages:
           required: [steps, questions]
           properties:
             steps: { type: array, minItems: 1, items: { type: string } }
-            questions: { type: array, minItems: 1, maxItems: 4, items: { type: string, minLength: 1 } }
+            questions:
+              { type: array, minItems: 1, maxItems: 4, items: { type: string, minLength: 1 } }
 
   - name: explore
     agent: explore
