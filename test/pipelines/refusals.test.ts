@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { world } from '../support/world.ts';
-import { withPipeline } from './support.ts';
+import { statePath, withPipeline } from './support.ts';
 
 const FIRST = 'stages:\n  - { name: one, run: touch ran }\n  - name: two\n';
 
@@ -55,4 +57,37 @@ test('programs alone need no model', async () => {
   });
   const { result, stderr } = await w.waymark('run', '/p', '--trust', '--json');
   expect(result?.status, stderr).toBe('verified');
+});
+
+test("an untrusted project's checks are no gate until they are approved", async () => {
+  const w = await withPipeline([{ name: 'one', result: 'Go', checks: true }], {
+    files: { '.agents/waymark.yaml': 'checks: [touch ran]' },
+  });
+  expect((await w.run('/p')).result.waiting.text).toContain('touch ran');
+  expect(w.has('ran')).toBe(false);
+});
+
+test('a pipeline saves and reads nothing that the run may not', async () => {
+  const saver = await withPipeline([{ name: 's', tools: [], result: 'Go', save: 'a.md' }], {
+    script: ['Text.'],
+  });
+  const { result } = await saver.run('/p', '--protect', 'a.md');
+  expect([result.status, saver.has('a.md')]).toEqual(['stopped', false]);
+
+  const reader = await withPipeline([{ name: 's', for_each: 'hr', result: 'Go' }], {
+    files: { 'hr/pay.txt': '1', '.agents/waymark.yaml': 'permissions: { deny: ["read(hr/**)"] }' },
+  });
+  expect((await reader.run('/p')).result.reason).toContain('may not read hr/pay.txt');
+});
+
+test('from a subfolder, with piped material, a stage gets both its folder and the material', async () => {
+  const w = await withPipeline([{ name: 's', tools: [], result: 'Go', save: '{folder}/a.md' }], {
+    files: { 'sub/x': '' },
+    script: ['Text.'],
+  });
+  execFileSync('git', ['init', '-q'], { cwd: w.folder });
+  const options = { cwd: join(w.folder, 'sub'), input: 'PIPED WORDS' };
+  expect((await w.start(['run', '/p', ...w.modelFlags], options).done).code).toBe(0);
+  expect(w.requests[0].raw).toContain('PIPED WORDS');
+  expect(w.read(statePath(w).replace('state.json', 'a.md'))).toBe('Text.\n');
 });

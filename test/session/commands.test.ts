@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { BUILT_IN } from '../../src/plugins/pipelines/built-in/index.ts';
 import { bash, call, write } from '../support/world.ts';
 import { HELD, talk, until } from './support.ts';
 
@@ -176,7 +177,8 @@ test('commands of plugins and skills are listed without a model, and run', async
     env: { WAYMARK_API_KEY: '' },
   });
   const names = (await bare.session.commands()).map(({ name }) => name);
-  expect(names.slice(names.indexOf('help'))).toEqual(['help', 'review', 'greet', 'ship']);
+  const added = ['review', ...Object.keys(BUILT_IN), 'greet', 'ship'];
+  expect(names.slice(names.indexOf('help') + 1)).toEqual(added);
 
   const w = await talk({ files, script: ['One.', 'Two.'] });
   for (const line of ['/help', '/review', '/review a.ts', '/greet Ada']) await w.say(line);

@@ -36,13 +36,9 @@ export async function conclude(
     if (stage.back_to === undefined) standing.round = round;
     return undefined;
   }
-  if (stage.objects_when !== undefined && holds(stage.objects_when, course.lookup)) {
-    const objections = pathsIn(stage.objects_when).flatMap((path) => valuesAt(path, course.lookup));
-    return sendBack(stage, ['It objects:', ...objections.map(asText)].join('\n- '), course);
-  }
-  const denial = await askPerson(stage, course);
-  if (denial !== undefined) {
-    sendBack(stage, denial, course);
+  const objection = objectionOf(stage, course) ?? (await askPerson(stage, course));
+  if (objection !== undefined) {
+    sendBack(stage, objection, course);
     return undefined;
   }
 
@@ -52,6 +48,12 @@ export async function conclude(
   const remarks = caveats.map((caveat) => `${stage.name}: ${caveat}`).join(' ');
   await course.run.caveat(`pipelines.stage ${stage.name}`, remarks || undefined);
   return undefined;
+}
+
+function objectionOf({ objects_when: condition }: Stage, { lookup }: Course): string | undefined {
+  if (condition === undefined || !holds(condition, lookup)) return undefined;
+  const objections = pathsIn(condition).flatMap((path) => valuesAt(path, lookup));
+  return ['It objects:', ...objections.map(asText)].join('\n- ');
 }
 
 /** The file has the last word, since a person may have edited it. */
