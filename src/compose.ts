@@ -6,7 +6,13 @@ import { storedKeys } from './adapters/model/keys.ts';
 import { openSandbox } from './adapters/sandbox/index.ts';
 import { openWorkspace } from './adapters/workspace/index.ts';
 import type { Charter } from './core/children.ts';
-import { type Boundaries, type Contract, GOAL_LIMITS, keyOf } from './core/contract.ts';
+import {
+  type Boundaries,
+  type Contract,
+  type Evidence,
+  GOAL_LIMITS,
+  keyOf,
+} from './core/contract.ts';
 import { messageOf } from './core/errors.ts';
 import type { Layout, Place, Setup } from './core/events.ts';
 import { PLAN_FILES } from './core/planning.ts';
@@ -31,7 +37,7 @@ import { search } from './plugins/search/index.ts';
 import { keepSecrets } from './plugins/secrets/index.ts';
 import { shell } from './plugins/shell/index.ts';
 import { skillFor, skills } from './plugins/skills/index.ts';
-import { specs } from './plugins/specs/index.ts';
+import { requireRunner, specs } from './plugins/specs/index.ts';
 import { subagents } from './plugins/subagents/index.ts';
 import { keepTrust, type TrustRecord } from './plugins/trust/index.ts';
 import { briefingOf } from './runtime/briefing.ts';
@@ -238,6 +244,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     settings: config.pipelines ?? {},
     unvetted,
     isTrusted,
+    requireTool: (gate: Evidence) => requireRunner(gate, config.runners ?? {}, layout.cwd),
     skillFor: (words: string) => skillFor(words, layout),
   };
   return {

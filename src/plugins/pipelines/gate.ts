@@ -2,8 +2,11 @@
 
 import { resolve } from 'node:path';
 import { digest, type RunContext } from '../../api.ts';
+import { clip } from '../../machinery/clip.ts';
 import { orNothing } from '../../machinery/disk.ts';
 import { readUserText } from '../../machinery/encoding.ts';
+import { matchBroadly } from '../../machinery/globs.ts';
+import { displayPath } from '../../machinery/paths.ts';
 import { asText, holds, pathsIn, valuesAt } from './conditions.ts';
 import type { Course, Verdict } from './course.ts';
 import type { Stage } from './format.ts';
@@ -11,6 +14,9 @@ import { gateOrder, gatesOf, mendsItself } from './orders.ts';
 import { carryOut, type Outcome } from './outcome.ts';
 import { placed } from './plan.ts';
 import { noteAudit } from './unaudited.ts';
+
+/** Characters of one file. */
+const LONGEST_SHOWN = 12_000;
 
 /** Gives why the pipeline can't go on, if so. */
 export async function conclude(
@@ -102,6 +108,7 @@ async function askPerson(stage: Stage, course: Course): Promise<string | undefin
   const answer = [
     standing.summary ?? standing.answer,
     ...saved.map((path) => `(Saved in ${path})`),
+    ...toBeFrozen(stage, course),
   ];
   const proof = { gates: [...files, ...asked], answer: answer.join('\n\n') };
   const { verdict, complaint } = await carryOut(gateOrder('person', stage, course, proof), course);
@@ -111,6 +118,17 @@ async function askPerson(stage: Stage, course: Course): Promise<string | undefin
   }
   standing.verdict = together(standing.verdict, verdict);
   return complaint;
+}
+
+/** A person who freezes a file sees the file itself, and not only the model's account of it. */
+function toBeFrozen(stage: Stage, course: Course): string[] {
+  const { cwd, root } = course.run;
+  const isFrozen = matchBroadly(placed(stage.freeze ?? [], course.plan), cwd);
+  const paths = (course.of(stage).files ?? []).map((file) => resolve(root, file)).filter(isFrozen);
+  return paths.map((path) => {
+    const text = orNothing(() => readUserText(path).trimEnd()) ?? '(removed, or not text)';
+    return `${displayPath(cwd, path)}:\n${clip(text, LONGEST_SHOWN)}`;
+  });
 }
 
 function together(programs: Verdict | undefined, person: Verdict | undefined): Verdict | undefined {

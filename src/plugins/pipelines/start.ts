@@ -17,6 +17,9 @@ const LONGEST_INPUT = 100_000;
 
 export async function check(words: string, options: PipelinesOptions): Promise<void> {
   const plan = await planFor(words, undefined, options);
+  for (const { evidence = [], when } of plan?.groups.flat() ?? []) {
+    if (!when) for (const gate of evidence) await options.requireTool(gate);
+  }
   for (const { for_each: each, when } of plan?.groups[0] ?? []) {
     if (plan && typeof each === 'string' && !when) filesFor(each, plan, options.layout.cwd);
   }

@@ -1,4 +1,4 @@
-import type { Json, Layout, RunEvidence } from '../../api.ts';
+import type { Evidence, Json, Layout, RunEvidence } from '../../api.ts';
 
 export interface PipelinesOptions {
   readonly layout: Layout;
@@ -7,6 +7,8 @@ export interface PipelinesOptions {
   /** The checks of a project that is not trusted. */
   readonly unvetted: readonly RunEvidence[];
   readonly isTrusted: () => Promise<boolean>;
+  /** Throws `InputError` where a gate needs a tool that the project lacks. */
+  readonly requireTool: (gate: Evidence) => Promise<void>;
   /** The skill or prompt command that the words call for. */
   readonly skillFor: (words: string) => Promise<{ readonly isOwn: boolean } | undefined>;
 }

@@ -1,4 +1,4 @@
-import type { MutationEvidence, Plugin, ScenariosEvidence } from '../../api.ts';
+import type { Evidence, MutationEvidence, Plugin, ScenariosEvidence } from '../../api.ts';
 
 /** The configured commands, for evidence that names none. */
 interface Runners {
@@ -6,29 +6,25 @@ interface Runners {
   readonly mutation?: string;
 }
 
+const scenarios = () => import('./scenarios.ts');
+const mutation = () => import('./mutation.ts');
+
 /** The evidence that rests on a test tool's report. See docs/contracts.md. */
 export const specs =
   (runners: Runners): Plugin =>
   (host) => {
-    const scenarios = () => import('./scenarios.ts');
-    const mutation = () => import('./mutation.ts');
-    const configured = <One extends ScenariosEvidence | MutationEvidence>(one: One): One => ({
-      ...one,
-      command: one.command ?? runners[one.kind],
-    });
-
     host.evidence<ScenariosEvidence>({
       kind: 'scenarios',
       costly: true,
-      describe: async (one, cwd) => (await scenarios()).describeScenarios(configured(one), cwd),
-      check: async (one, run) => (await scenarios()).checkScenarios(configured(one), run),
+      describe: async (one, cwd) => (await scenarios()).describeScenarios(runBy(runners, one), cwd),
+      check: async (one, run) => (await scenarios()).checkScenarios(runBy(runners, one), run),
     });
 
     host.evidence<MutationEvidence>({
       kind: 'mutation',
       costly: true,
-      describe: async (one, cwd) => (await mutation()).describeMutation(configured(one), cwd),
-      check: async (one, run) => (await mutation()).checkMutation(configured(one), run),
+      describe: async (one, cwd) => (await mutation()).describeMutation(runBy(runners, one), cwd),
+      check: async (one, run) => (await mutation()).checkMutation(runBy(runners, one), run),
     });
 
     host.audit(async (run) => {
@@ -36,3 +32,13 @@ export const specs =
       return (await import('./equivalents.ts')).auditEquivalents(run);
     });
   };
+
+/** Throws `InputError` where the evidence needs a tool that the project lacks. */
+export async function requireRunner(one: Evidence, runners: Runners, cwd: string): Promise<void> {
+  if (one.kind === 'scenarios') (await scenarios()).describeScenarios(runBy(runners, one), cwd);
+  if (one.kind === 'mutation') (await mutation()).describeMutation(runBy(runners, one), cwd);
+}
+
+function runBy<One extends ScenariosEvidence | MutationEvidence>(runners: Runners, one: One): One {
+  return { ...one, command: one.command ?? runners[one.kind] };
+}

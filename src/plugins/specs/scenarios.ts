@@ -3,11 +3,13 @@ import {
   count,
   type Finding,
   InputError,
+  isObject,
   type RunContext,
   type ScenariosEvidence,
 } from '../../api.ts';
 import { orNothing } from '../../machinery/disk.ts';
 import { readUserText } from '../../machinery/encoding.ts';
+import { jsonIn } from '../../machinery/json-in.ts';
 import { type Feature, parseFeature, type Scenario } from './gherkin.ts';
 import { filesInScope } from './scope.ts';
 import { parseTable, type Review, type Row, reviewTable } from './table.ts';
@@ -33,7 +35,7 @@ export async function checkScenarios(
   }
 
   const text = of === undefined ? run.answer : orNothing(() => readUserText(resolve(run.cwd, of)));
-  const rows = parseTable(text ?? '');
+  const rows = parseTable(tableIn(text ?? ''));
   if (rows.length === 0) {
     const output = `${of ?? 'Your answer'} holds no Markdown table with the columns ${HEADER}`;
     return { held: false, output };
@@ -72,6 +74,12 @@ async function checkAgainstTests(
   await noteGaps(evidence.subject, review, run);
   const passed = tests.filter(({ status }) => status === 'passed').length;
   return { held: true, output: `${passed} of ${count(tests.length, 'test')} passed.` };
+}
+
+/** Where a schema asks for JSON, the table is one of its fields. */
+function tableIn(text: string): string {
+  const json = orNothing(() => jsonIn(text).json);
+  return isObject(json) && typeof json['table'] === 'string' ? json['table'] : text;
 }
 
 async function readFeatures(evidence: ScenariosEvidence, run: RunContext): Promise<Feature> {
