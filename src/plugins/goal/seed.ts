@@ -63,7 +63,10 @@ export function seedOf(
     }),
   ];
   const text = blocks.filter(Boolean).join('\n\n');
-  return { seed: [{ role: 'user', text }], summary: handoff.account || undefined };
+  // The first round is the only one to see the images that came with the task.
+  const [task] = ending.round === 0 ? past.prompt.messages : [];
+  const images = task?.role === 'user' ? task.images : undefined;
+  return { seed: [{ role: 'user', text, images }], summary: handoff.account || undefined };
 }
 
 function bare(objection: string): string {
