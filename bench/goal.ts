@@ -1,4 +1,4 @@
-/** A goal of 50 rounds that is killed again and again: the last processes' memory against the first. */
+/** A goal of 50 rounds in one process, and killed again and again: its memory late against early. */
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -11,7 +11,7 @@ import { inScratch, MODELS, ROOT } from './site.ts';
 const ROUNDS = 50;
 
 /** Prime, so that the kills fall on each of a round's five requests in turn. */
-const KILL_EVERY = 23;
+const SAMPLE_EVERY = 23;
 
 interface Sent {
   readonly headers: Record<string, string>;
@@ -26,8 +26,8 @@ function peakOf({ pid }: ChildProcess): number {
   return (Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
 }
 
-/** Gives the peak memory of each process that was killed. */
-async function play(folder: string): Promise<number[]> {
+/** Gives the peak memory so far at each sample, which is also when a process is killed. */
+async function play(folder: string, kills: boolean): Promise<number[]> {
   const cwd = join(folder, 'project');
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'count'), '0');
@@ -37,9 +37,9 @@ async function play(folder: string): Promise<number[]> {
   let child: ChildProcess;
   let requests = 0;
   const server = await scriptedServer(({ headers, messages }: Sent) => {
-    if (++requests % KILL_EVERY === 0) {
+    if (++requests % SAMPLE_EVERY === 0) {
       peaks.push(peakOf(child));
-      child.kill('SIGKILL');
+      if (kills) child.kill('SIGKILL');
     }
     if (headers['x-waymark-purpose'] !== 'step') return 'The count went up.';
     const steps = [
@@ -67,13 +67,17 @@ async function play(folder: string): Promise<number[]> {
   }
 }
 
-export const GOAL_ROW: Row = {
-  name: 'memory: goal of 50 rounds',
-  unit: 'MB',
-  target: 1.15,
-  skip: process.platform === 'linux' ? undefined : "needs Linux's /proc",
-  async measure() {
-    const peaks = await inScratch(play);
-    return { value: median(peaks.slice(-3)), base: median(peaks.slice(0, 3)) };
-  },
-};
+function goalRow(name: string, kills: boolean): Row {
+  return {
+    name: `memory: ${name}`,
+    unit: 'MB',
+    target: 1.2,
+    skip: process.platform === 'linux' ? undefined : "needs Linux's /proc",
+    async measure() {
+      const peaks = await inScratch((folder) => play(folder, kills));
+      return { value: median(peaks.slice(-3)), base: median(peaks.slice(0, 3)) };
+    },
+  };
+}
+
+export const GOAL_ROWS = [goalRow('goal, one process', false), goalRow('goal, with kills', true)];

@@ -2,7 +2,7 @@
 
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { GOAL_ROW } from './goal.ts';
+import { GOAL_ROWS } from './goal.ts';
 import { LARGE_ROWS } from './large.ts';
 import { LONG_RUN_ROW } from './long-run.ts';
 import { MANY_FILES_ROW } from './many-files.ts';
@@ -19,8 +19,8 @@ const ROWS = [
   ...STEP_ROWS,
   LONG_RUN_ROW,
   ...MEMORY_ROWS,
-  GOAL_ROW,
   MANY_FILES_ROW,
+  ...GOAL_ROWS,
   ...TOKEN_ROWS,
   ...SKILL_ROWS,
   ...TERMINAL_ROWS,

@@ -14,7 +14,7 @@ import {
 } from './habits.ts';
 import { historyAfter } from './history.ts';
 import { addUsage, callsOf, type Reply, textOf, type Usage } from './messages.ts';
-import { beginRound, withoutNotes } from './rounds.ts';
+import { beginRound } from './rounds.ts';
 import { initialState, NOTHING_SPENT, type State } from './state.ts';
 import { doneElsewhere, REMINDER } from './wording.ts';
 
@@ -83,7 +83,7 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
       if (state.wait?.wait.id !== event.wait) return {};
       return { answers: new Map(state.answers).set(state.wait.key, event.answer) };
     case 'tree.recorded':
-      return { files: recordTree(state.files, withoutNotes(event, state.place)) };
+      return { files: recordTree(state.files, event) };
     case 'evidence.checked':
       return noteFinding(state, event);
     case 'evidence.proposed':

@@ -1,7 +1,7 @@
 /** A goal is one run, whose rounds are new contexts. This tells progress from mere activity. */
 
 import { type Evidence, keyOf } from './contract.ts';
-import type { EventOf, Place } from './events.ts';
+import type { Place } from './events.ts';
 import { dueEvidence } from './findings.ts';
 import type { Files, State } from './state.ts';
 
@@ -70,13 +70,7 @@ function holds(evidence: Evidence, { history }: State): boolean {
   return history.checks.get(keyOf(evidence))?.finding.held ?? false;
 }
 
-/** A goal's notes are not its work. */
-export function withoutNotes(
-  event: EventOf<'tree.recorded'>,
-  { notes }: Place,
-): EventOf<'tree.recorded'> {
-  if (notes === undefined) return event;
-  const isNote = (path: string): boolean =>
-    path.startsWith(`${notes}/`) && path !== `${notes}/task.yaml`;
-  return { ...event, changes: event.changes.filter(({ path }) => !isNote(path)) };
+/** A goal's notes are not its work. `path` is from the workspace's root. */
+export function isNote(path: string, { notes }: Place): boolean {
+  return notes !== undefined && path.startsWith(`${notes}/`) && path !== `${notes}/task.yaml`;
 }

@@ -2,6 +2,7 @@ import { canonical } from '../core/digest.ts';
 import { codeOf, InputError } from '../core/errors.ts';
 import type { Journal, Tree } from '../core/ports.ts';
 import { type EvidenceResult, resultOf } from '../core/result.ts';
+import { isNote } from '../core/rounds.ts';
 import { Log } from '../runtime/log.ts';
 import { type Rechecked, recheck, verdictOn } from '../runtime/recheck.ts';
 import { Run } from '../runtime/run.ts';
@@ -80,15 +81,15 @@ async function verifyOne(
 
     const tree = run.state.files.tree ?? null;
     const changedSince = await changesBetween(files.tree, run);
+    const treeChanged = tree !== (files.tree ?? null) && changedSince?.length !== 0;
     const isWorkIntact =
-      tree === (files.tree ?? null) ||
-      (changedSince?.every((path) => !files.changed.has(path)) ?? false);
+      !treeChanged || (changedSince?.every((path) => !files.changed.has(path)) ?? false);
     const outcome = await recheck(run, isWorkIntact && isParentIntact ? recorded : []);
     return {
       ...outcome,
       isWorkIntact,
       tree,
-      treeChanged: tree !== (files.tree ?? null),
+      treeChanged,
       changedSince: changedSince ?? [],
     };
   });
@@ -98,7 +99,8 @@ async function changesBetween(then: Tree | undefined, run: Run): Promise<string[
   const now = run.state.files.tree;
   if (then === undefined || now === undefined || then === now) return [];
   try {
-    return (await run.workspace.diff(then, now)).map(({ path }) => path);
+    const paths = (await run.workspace.diff(then, now)).map(({ path }) => path);
+    return paths.filter((path) => !isNote(path, run.state.place));
   } catch (error) {
     if (codeOf(error) === 'SNAPSHOT_GONE') return undefined;
     throw error;

@@ -1,6 +1,7 @@
 import { codeOf } from '../core/errors.ts';
 import type { Author, Event } from '../core/events.ts';
 import type { Change, Tree } from '../core/ports.ts';
+import { isNote } from '../core/rounds.ts';
 import type { RunChange } from '../core/state.ts';
 import type { Run } from './run.ts';
 import { AFTER_WRITE, type ClearedCall } from './slots.ts';
@@ -162,7 +163,8 @@ export class Tracker {
   /** Undefined where the earlier snapshot has been pruned. */
   async #diff(from: Tree, to: Tree): Promise<Change[] | undefined> {
     try {
-      return await this.#run.workspace.diff(from, to);
+      const changes = await this.#run.workspace.diff(from, to);
+      return changes.filter(({ path }) => !isNote(path, this.#run.state.place));
     } catch (error) {
       if (codeOf(error) === 'SNAPSHOT_GONE') return undefined;
       throw error;

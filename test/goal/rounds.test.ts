@@ -31,6 +31,12 @@ test('a failed claim opens a round with the notes and the words, and no conversa
     /is verified[^]*test -f done: passed[^]*old parser/,
   );
   expect((await w.waymark('context', 'last')).stdout).toContain('round 2 (a claim failed)');
+  expect(w.seeds()[0]).toMatch(/round 1 [^]*Finish 解析器[^]*Before your work/);
+  expect((await w.waymark('verify', 'last')).stdout).not.toContain('has changed');
+
+  w.put({ [`${FOLDER}/decision-log.md`]: 'Mine' });
+  expect((await w.waymark('undo', 'last')).code).toBe(0);
+  expect([w.has('a'), w.read(`${FOLDER}/decision-log.md`)]).toEqual([false, 'Mine']);
 });
 
 test('three rounds that change only notes stop it, in silence, and a resume goes on', async () => {

@@ -42,6 +42,29 @@ export function seedOf(
   }
 
   const tokens = Math.floor(Math.max(PART.least, Math.min(PART.most, room * PART.share)));
+  const allNotes = notesOf(handoff, folder, tokens);
+  const summary = handoff.account || undefined;
+
+  // The first round keeps the task as it came, with its images and what the plugins added to it.
+  const task = past.prompt.messages.filter((message) => message.role === 'user');
+  if (ending.round === 0 && past.size < limitOf(run.window) / 2) {
+    const text = joined([opening, allNotes, ...task.map((message) => message.text)]);
+    const images = task.flatMap((message) => message.images ?? []);
+    return { seed: [{ role: 'user', text, ...(images.length > 0 && { images }) }], summary };
+  }
+
+  const text = joined([
+    opening,
+    objection && tagged('waymark', excerpt(bare(objection), tokens * 2, folder.outputs)),
+    allNotes,
+    ...facts.map(({ heading, text, bulky }) => {
+      return `${fromWaymark(`${heading}:`)}\n${bulky ? excerpt(text, tokens, folder.outputs) : text}`;
+    }),
+  ]);
+  return { seed: [{ role: 'user', text }], summary };
+}
+
+function notesOf(handoff: Handoff, folder: TaskFolder, tokens: number): string {
   const note = (file: string, text = folder.read(file), shares = 1): string => {
     const shown = clipToTokens(text.trim(), tokens * shares);
     const rest = shown === text.trim() ? '' : `\n[Cut to fit. Read ${file} for the rest.]`;
@@ -54,19 +77,11 @@ export function seedOf(
     note('decision-log.md'),
     note('handoff.md', handoff.inherited ?? carried.join('\n\n'), 3),
   ].filter(Boolean);
-  const blocks = [
-    opening,
-    objection && tagged('waymark', excerpt(bare(objection), tokens * 2, folder.outputs)),
-    notes.length > 0 && [fromWaymark(NOTES), ...notes].join('\n'),
-    ...facts.map(({ heading, text, bulky }) => {
-      return `${fromWaymark(`${heading}:`)}\n${bulky ? excerpt(text, tokens, folder.outputs) : text}`;
-    }),
-  ];
-  const text = blocks.filter(Boolean).join('\n\n');
-  // The first round is the only one to see the images that came with the task.
-  const [task] = ending.round === 0 ? past.prompt.messages : [];
-  const images = task?.role === 'user' ? task.images : undefined;
-  return { seed: [{ role: 'user', text, images }], summary: handoff.account || undefined };
+  return notes.length > 0 ? [fromWaymark(NOTES), ...notes].join('\n') : '';
+}
+
+function joined(blocks: readonly (string | false | undefined)[]): string {
+  return blocks.filter(Boolean).join('\n\n');
 }
 
 function bare(objection: string): string {
