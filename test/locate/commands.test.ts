@@ -4,6 +4,8 @@ import { COMMAND, call, world } from '../support/world.ts';
 
 const files = {
   'package.json': '{"scripts": {"test": "true"}}',
+  // Without these, /feature refuses to start.
+  '.agents/waymark.yaml': 'runners: { scenarios: "true", mutation: "true" }',
   'meetings/1.md': 'Notes',
   'meetings/2.md': 'Notes',
 };
@@ -17,8 +19,10 @@ test.each([
   ['turn the notes in meetings/ into action items', "run '/actions"],
   ['Write a report: first research, then an outline for my approval, then a draft', "run '/report"],
   ['Refactor the parser: first plan, then implement, then review', "run '/change"],
+  ['Build a login feature in stages: first a spec, then code, then QA', "run '/feature"],
 ])('the command for "%s" runs', async (task, start) => {
   const w = await world({ files, script: () => call('give_up', { reason: 'Enough' }) });
+  await w.waymark('trust');
   const { command } = (await w.waymark('locate', task, '--rules', ...w.modelFlags, '--json'))
     .result;
   expect(command).toMatch(new RegExp(`^waymark ${start}`));
