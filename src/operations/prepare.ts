@@ -5,7 +5,7 @@ import { assemble, type Blueprint, type Parts } from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
-import { READERS } from '../runtime/slots.ts';
+import { READERS, TOOLS } from '../runtime/slots.ts';
 import type { Config } from '../settings/config-file.ts';
 import { waymarkHome } from '../settings/places.ts';
 import { readRecord } from '../settings/project-record.ts';
@@ -104,5 +104,7 @@ export function requirePrice({ priced }: Parts, model: string): void {
 
 /** Lets plugins refuse the user's words, such as an unknown `/name`, before anything is stored. */
 export async function checkWords(words: string, { kernel }: Parts): Promise<void> {
-  for (const reader of kernel.slots().get(READERS)) await reader.check?.(words);
+  const slots = kernel.slots();
+  const tools = slots.get(TOOLS).map(({ name }) => name);
+  for (const reader of slots.get(READERS)) await reader.check?.(words, tools);
 }

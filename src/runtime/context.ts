@@ -62,6 +62,8 @@ export interface RunContext {
   readonly journalOf: (child: string) => Promise<Iterable<Entry>>;
   /** Calls a tool through the guards and the journal. Under one id, it takes effect at most once. */
   readonly invoke: (id: string, tool: string, input: JsonObject) => Promise<CallResult>;
+  /** Whether the user has words waiting. They are heard between steps, so a long one should end. */
+  readonly shouldPause: () => boolean;
   /** Gives the turn to a director. */
   readonly handOver: (director: string, brief: Json) => Promise<void>;
   /** Tells the model something, at the tail of the prompt. */

@@ -29,6 +29,7 @@ export async function drive(
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), Math.min(Math.max(timeLeft, 0), LONGEST_TIMER));
   run.signal = cancel ? AbortSignal.any([cancel, deadline.signal]) : deadline.signal;
+  if (shouldPause) run.shouldPause = shouldPause;
 
   run.shell.confine(run.boundaries);
 

@@ -1,7 +1,7 @@
 /** What a plugin asks of a child run. */
 
 import type { Charter } from '../core/children.ts';
-import type { Contract, Evidence, Limits } from '../core/contract.ts';
+import type { Boundaries, Contract, Evidence, Limits } from '../core/contract.ts';
 import type { EventOf, Place } from '../core/events.ts';
 
 export interface Order extends Omit<Charter, 'parent' | 'depth' | 'planning'> {
@@ -17,6 +17,8 @@ export interface Order extends Omit<Charter, 'parent' | 'depth' | 'planning'> {
   readonly protect?: readonly string[];
   /** Counts only where the parent may write anywhere. */
   readonly write?: readonly string[];
+  /** Opened to this child alone. Only for what a person has decided, and never a model. */
+  readonly opened?: Partial<Pick<Boundaries, 'network' | 'services' | 'env'>>;
   /** The parent's limits hold besides. */
   readonly stop?: Partial<Limits>;
   readonly model?: string;
@@ -27,18 +29,28 @@ export interface Order extends Omit<Charter, 'parent' | 'depth' | 'planning'> {
   readonly handOver?: Omit<EventOf<'turn.handed'>, 'type'>;
 }
 
-/** Whatever is ordered, the child never has more rights than its parent. */
+/** Beyond what a person has `opened` to it, the child never has more rights than its parent. */
 export function contractFor(order: Order, parent: Contract): Contract {
   const { boundaries } = parent;
   const write = order.readOnly ? [] : (boundaries.write ?? order.write);
   const protect = (order.protect ?? []).filter((glob) => !glob.startsWith('!'));
+  const open = (key: 'network' | 'services' | 'env'): string[] => [
+    ...new Set([...boundaries[key], ...(order.opened?.[key] ?? [])]),
+  ];
   return {
     result: order.task,
     evidence: order.evidence ?? [],
     // The project's checks are the parent's to run, on the work as a whole.
     onChange: [],
     constraints: [...new Set([...parent.constraints, ...(order.constraints ?? [])])],
-    boundaries: { ...boundaries, write, protect: [...boundaries.protect, ...protect] },
+    boundaries: {
+      ...boundaries,
+      write,
+      protect: [...boundaries.protect, ...protect],
+      network: open('network'),
+      services: open('services'),
+      env: open('env'),
+    },
     stop: { ...parent.stop, ...order.stop },
   };
 }

@@ -60,6 +60,7 @@ export class Run implements RunContext {
   /** The plugins as they were when the step began. */
   slots: Slots;
   signal: AbortSignal = new AbortController().signal;
+  shouldPause = (): boolean => false;
   /** Passes a goal's progress report on to someone who is away. */
   announce?: (report: string) => Promise<void>;
   readonly #observer: Observer;

@@ -55,7 +55,7 @@ export type SystemSource = (run: RunContext) => readonly Section[] | Promise<rea
 /** Acts on what the user says, before the model hears it. */
 export interface Reader {
   /** Throws `InputError` for words that can't be acted on. Nothing has been stored yet. */
-  check?(words: string): void | Promise<void>;
+  check?(words: string, tools: readonly string[]): void | Promise<void>;
   read(words: string, run: RunContext): void | Promise<void>;
 }
 

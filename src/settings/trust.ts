@@ -88,7 +88,6 @@ export function restrictionsOf(
     contextWindow,
     toolCalls,
     skills,
-    pipelines: project.pipelines,
     checks: project.checks?.filter(isOwn),
     autonomy: isStricter ? autonomy : undefined,
     sandbox: project.sandbox === true ? true : undefined,

@@ -37,6 +37,7 @@ const byStage = (replies) => (request) => replies[stageOf(request)].shift();
 
 test('with real Cucumber and Stryker, it is sent back by a mutant, is killed, and resumes', async () => {
   const { run, resume, start, requests, read, folder } = await lateFees({
+    hasChecks: true,
     script: byStage({
       specifier: [write('features/fees.feature', SCENARIOS), TABLE],
       coder: [write('features/fees.feature', 'Feature: Less'), writeAll(CODE), TABLE],
@@ -47,7 +48,7 @@ test('with real Cucumber and Stryker, it is sent back by a mutant, is killed, an
   });
   const asked = (stage) => requests.filter((request) => stageOf(request) === stage);
 
-  const waiting = await run(REQUEST);
+  const waiting = await run(REQUEST, '--trust');
   expect(waiting.result).toMatchObject({ status: 'waiting', waiting: { kind: 'approval' } });
   expect(waiting.result.waiting.text).toContain(`features/fees.feature:\n${SCENARIOS.trim()}`);
   expect(asked('coder')).toEqual([]);
@@ -72,7 +73,9 @@ test('with real Cucumber and Stryker, it is sent back by a mutant, is killed, an
     evidence: [
       { kind: 'scenarios', held: true, output: '6 of 6 tests passed.' },
       { kind: 'mutation', held: true, output: '8 of 8 mutants killed.' },
+      { kind: 'run', held: true },
     ],
+    caveats: [],
   });
   expect(requests).toHaveLength(10);
   expect(read('features/fees.feature')).toBe(SCENARIOS);

@@ -1,12 +1,13 @@
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/needs.ts';
 import { world } from '../support/world.ts';
 
 /** The example project, with the real Cucumber and Stryker installed. */
-export async function lateFees({ files = {}, ...options }) {
+export async function lateFees({ files = {}, hasChecks = false, ...options }) {
   const place = await world(options);
   cpSync(join(ROOT, 'examples', 'late-fees'), place.folder, { recursive: true });
+  if (!hasChecks) rmSync(join(place.folder, '.agents'), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(place.folder, 'node_modules'), 'junction');
   place.put(files);
   return place;

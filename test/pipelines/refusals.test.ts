@@ -13,6 +13,7 @@ test.each([
   ['    when: three.risk\n    result: Go', 'no earlier stage'],
   ['    evidence: [{ fil: x }]\n    result: Go', 'Did you mean "file"'],
   ['    evidence: [{ schema: no.json }]\n    result: Go', 'does not exist'],
+  ['    tools: [raed]\n    result: Go', 'Did you mean "read"'],
   ['    result: Go\n    run: ls', 'a program alone'],
 ])('%j is refused before the first stage', async (lines, advice) => {
   const w = await withPipeline(FIRST + lines);
@@ -90,4 +91,30 @@ test('from a subfolder, with piped material, a stage gets both its folder and th
   expect((await w.start(['run', '/p', ...w.modelFlags], options).done).code).toBe(0);
   expect(w.requests[0].raw).toContain('PIPED WORDS');
   expect(w.read(statePath(w).replace('state.json', 'a.md'))).toBe('Text.\n');
+});
+
+test("an untrusted project's config sets no option", async () => {
+  const w = await withPipeline(
+    'options: { more: false }\nstages: [{ name: a, result: A }, { name: b, result: B, when: options.more }]',
+    {
+      files: { '.agents/waymark.yaml': 'pipelines: { p: { more: true } }' },
+      script: () => 'Done.',
+    },
+  );
+  const { code, stdout, stderr } = await w.run('/p');
+  expect([code, w.requests.length]).toEqual([0, 1]);
+  expect(stdout + stderr).toContain('pipelines');
+});
+
+test("a stage's variables are open to that stage alone", async () => {
+  const look = (file) => `echo "\${DB_PASSWORD:+set}" > ${file}`;
+  const w = await withPipeline(
+    [
+      { name: 'one', run: look('one'), boundaries: { env: ['DB_PASSWORD'] } },
+      { name: 'two', run: look('two') },
+    ],
+    { env: { DB_PASSWORD: 'k3y-of-the-test-7731' } },
+  );
+  await w.run('/p', '--trust');
+  expect([w.read('one'), w.read('two')]).toEqual(['set\n', '\n']);
 });

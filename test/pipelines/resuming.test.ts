@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { write } from '../support/world.ts';
+import { bash, write } from '../support/world.ts';
 import { DOWN, stageOf, statePath, withPipeline } from './support.ts';
 
 const STAGES = [
@@ -85,4 +85,37 @@ test('a new run keeps what the user said to the earlier one', async () => {
   await w.resume('Never touch the logo');
   await w.run('/p x');
   expect(w.requests.at(-1).raw).toContain('Never touch the logo');
+});
+
+test('a stage that was killed in a command is not blamed for state.json', async () => {
+  const w = await withPipeline([{ name: 'a', result: 'A' }], {
+    script: [bash('echo 1 > began; sleep 60'), 'Done.'],
+  });
+  const { child, done } = w.start(['run', '/p', ...w.modelFlags]);
+  await expect.poll(() => w.has('began'), { timeout: 30_000 }).toBe(true);
+  child.kill('SIGKILL');
+  await done;
+
+  const { result } = await w.resume();
+  expect(w.requests[1].last).not.toContain('state.json');
+  expect([result.status, result.files.map(({ path }) => path)]).toEqual(['answered', ['began']]);
+  expect(JSON.parse(w.read(statePath(w))).finished).toBe(true);
+});
+
+test('a new run asks for the approval that was open, and keeps an edit made meanwhile', async () => {
+  const evidence = [{ file: 'outline.md' }, { human: 'Right?' }];
+  const w = await withPipeline([{ name: 'a', result: 'A', evidence }], {
+    script: [write('outline.md', 'First'), 'Done.', write('outline.md', 'Second'), 'Done.'],
+  });
+  await w.run('/p');
+  w.put({ 'outline.md': 'Mine' });
+  expect([(await w.run('/p')).code, w.requests.length, w.read('outline.md')]).toEqual([
+    3,
+    2,
+    'Mine',
+  ]);
+
+  rmSync(join(w.folder, 'outline.md'));
+  expect([(await w.run('/p')).code, w.read('outline.md')]).toEqual([3, 'Second']);
+  expect((await w.resume('--approve')).result.status).toBe('verified');
 });

@@ -75,7 +75,7 @@ stages:
       },
     },
   );
-  expect((await w.run('/p')).result.status).toBe('answered');
+  expect((await w.run('/p', '--trust')).result.status).toBe('answered');
   expect(w.requests[2].raw).toMatch(/Found by a.*Found by b/);
 });
 

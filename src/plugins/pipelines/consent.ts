@@ -1,6 +1,6 @@
 /** A pipeline of a project that is not trusted runs no code and widens nothing unasked. */
 
-import { canonical, digest, runsCode } from '../../api.ts';
+import { digest, runsCode } from '../../api.ts';
 import { isInside, resolvePath } from '../../machinery/paths.ts';
 import type { Course } from './course.ts';
 import type { Stage } from './format.ts';
@@ -23,7 +23,6 @@ export async function obtainConsent(course: Course): Promise<string | undefined>
     const { approved, by } = run.ask({ key, kind: 'approval', text });
     if (!approved) return `/${plan.name} was not run: ${by} denied it.`;
   }
-  await widen(course);
   return undefined;
 }
 
@@ -43,15 +42,4 @@ function wishesOf(
     ...OPENINGS.flatMap((key) => (boundaries[key] ?? []).map((one) => `use (${key}): ${one}`)),
     ...(boundaries.write ?? []).filter((glob) => !isWithin(glob)).map((glob) => `write: ${glob}`),
   ];
-}
-
-/** No child has more rights than its parent, so what a stage needs is opened to the run. */
-async function widen({ plan, run, stages }: Course): Promise<void> {
-  const boundaries = { ...run.contract.boundaries };
-  for (const key of OPENINGS) {
-    const wanted = stages.flatMap((stage) => stage.boundaries?.[key] ?? []);
-    boundaries[key] = [...new Set([...boundaries[key], ...wanted])];
-  }
-  if (canonical(boundaries) !== canonical(run.contract.boundaries))
-    await run.amend({ ...run.contract, boundaries }, `the pipeline /${plan.name}`);
 }

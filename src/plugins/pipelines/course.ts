@@ -30,7 +30,7 @@ export interface Verdict {
 }
 
 export interface Standing {
-  /** `changed`: it had passed, and its artifacts have been edited since. */
+  /** `changed`: its work is done, and only its gate is due, such as after an edit of an artifact. */
   status: 'open' | 'passed' | 'skipped' | 'changed';
   /** Each attempt has children of its own. */
   attempt: number;
@@ -96,9 +96,18 @@ export class Course {
     this.tell(
       `Going on where an earlier run stopped. To start afresh, delete ${folder}/state.json.`,
     );
-    if (this.ledger.isCopyEdited) this.tell('state.json has been edited. That passes no gate.');
-    for (const standing of Object.values(earlier.stages)) standing.failures = 0;
+    if (!earlier.working && this.ledger.isCopyEdited)
+      this.tell('state.json has been edited. That passes no gate.');
+    for (const standing of Object.values(earlier.stages)) {
+      standing.failures = 0;
+      if (this.#lacksOnlyApproval(standing)) standing.status = 'changed';
+    }
     return { ...earlier, call, saidEarlier: [...earlier.said] };
+  }
+
+  #lacksOnlyApproval({ status, artifacts }: Standing): boolean {
+    if (status !== 'open' || !artifacts) return false;
+    return Object.entries(artifacts).every(([path, then]) => !then || stampOf(path, this.run.cwd));
   }
 
   of(stage: Stage): Standing {
@@ -175,12 +184,17 @@ export class Course {
     });
   }
 
-  pass(stage: Stage): void {
+  /** From here on, its work is not done over unless it is sent back. */
+  deliver(stage: Stage): void {
     const { cwd, root } = this.run;
     const changed = (this.of(stage).files ?? []).map((path) => displayPath(cwd, join(root, path)));
     const paths = [...artifactsOf(stage, this.plan, cwd), ...changed];
-    const artifacts = Object.fromEntries(paths.map((path) => [path, null]));
-    Object.assign(this.of(stage), { status: 'passed', feedback: undefined, artifacts });
+    this.of(stage).artifacts = Object.fromEntries(paths.map((path) => [path, null]));
+  }
+
+  pass(stage: Stage): void {
+    this.deliver(stage);
+    Object.assign(this.of(stage), { status: 'passed', feedback: undefined });
     this.tell(`${stage.name}: passed.`);
   }
 

@@ -12,9 +12,8 @@ import { carryOut, type Outcome } from './outcome.ts';
 import { attemptsOf, type Plan } from './plan.ts';
 import { inPool } from './pool.ts';
 import { mayRunAgain, NOT_AGAIN } from './program.ts';
-import { handRemarksTo } from './remarks.ts';
 import { noteChanges } from './unaudited.ts';
-import { ACTIVE, type PipelinesOptions } from './wiring.ts';
+import { ACTIVE, type PipelinesOptions, REMARKS } from './wiring.ts';
 
 /** `triesAgain`: a person has just let the run go on, so every gate has its attempts anew. */
 export async function advance(
@@ -31,11 +30,10 @@ export async function advance(
   course.noticeEdits();
   course.progress.working = true;
   await noteChanges(course);
+  const remarks = (run.recall(REMARKS) ?? []) as string[];
+  course.progress.said.push(...remarks);
   await course.save();
-  await handRemarksTo((remarks) => {
-    course.progress.said.push(...remarks);
-    return course.save();
-  }, run);
+  if (remarks.length > 0) await run.record(REMARKS, []);
 
   try {
     const group = plan.groups.find((stages) => stages.some((stage) => course.isDue(stage)));
@@ -91,7 +89,7 @@ function mayBegin(stage: Stage, course: Course): boolean {
   return true;
 }
 
-async function perform(stage: Stage, course: Course): Promise<Outcome> {
+async function perform(stage: Stage, course: Course): Promise<Outcome | undefined> {
   const { status, answer = '', summary, verdict } = course.of(stage);
   if (status !== 'changed') {
     if (stage.for_each) return forEach(stage, course);

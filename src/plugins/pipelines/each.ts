@@ -36,7 +36,8 @@ interface Kept {
   readonly stamp: string | null;
 }
 
-export async function forEach(stage: Stage, course: Course): Promise<Outcome> {
+/** Undefined where it has made way for the user's words. The next step goes on with the rest. */
+export async function forEach(stage: Stage, course: Course): Promise<Outcome | undefined> {
   let items: Item[];
   try {
     items = itemsOf(stage, course);
@@ -48,13 +49,14 @@ export async function forEach(stage: Stage, course: Course): Promise<Outcome> {
   let halt: string | undefined;
   let outages = 0;
   const all = await inPool(items, async (item) => {
+    if (course.run.shouldPause()) return undefined;
     const done = await seeTo(item, stage, course, halt !== undefined);
     if (done.cause === 'budget') halt ??= done.complaint;
     if (done.cause === 'provider' && ++outages >= MOST_PROVIDER_FAILURES)
       throw new Error(`${stage.name}: ${done.complaint}`);
     return done;
   });
-  return merge(all, stage, course, halt);
+  return all.every((done) => done !== undefined) ? merge(all, stage, course, halt) : undefined;
 }
 
 function itemsOf({ for_each: each = '' }: Stage, { plan, run, lookup }: Course): Item[] {

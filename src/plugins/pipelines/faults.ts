@@ -55,6 +55,7 @@ function* faultsOfStage(stage: Stage, scope: Scope): Generator<Fault> {
 
   if (agent !== undefined)
     yield* thrownBy('agent', () => findRole(agent, { ...scope.places, trusted: false }));
+  yield* unknownTools(stage, scope.places);
   if (target !== undefined && target !== stage.name) yield* unknownStage('back_to', target, scope);
   for (const path of pathsIn(stage.when)) yield* badReference('when', path, scope);
   if (typeof each === 'object') yield* badReference('for_each', each.answer, scope);
@@ -69,6 +70,14 @@ function* faultsOfStage(stage: Stage, scope: Scope): Generator<Fault> {
   for (const path of pathsIn(stage.objects_when)) yield* badReference('objects_when', path, atGate);
   for (const [index, gate] of (stage.evidence ?? []).entries())
     yield* under(['evidence', index], faultsOfGate(gate, stage, atGate));
+}
+
+function* unknownTools({ tools: wanted = [] }: Stage, { tools }: Places): Generator<Fault> {
+  for (const name of wanted) {
+    if (!tools || tools.includes(name)) continue;
+    const advice = `Did you mean "${nearest(name, tools)}"? The tools are ${tools.join(', ')}.`;
+    yield fault('tools', `names "${name}", which is no tool. ${advice}`);
+  }
 }
 
 function* faultsOfGate(gate: Gate, stage: Stage, scope: Scope): Generator<Fault> {

@@ -101,6 +101,8 @@ async function askPerson(stage: Stage, course: Course): Promise<string | undefin
     .filter(({ kind, when }) => kind === 'human' && holds(when, course.lookup))
     .map(({ when: _when, ...gate }) => gate);
   if (asked.length === 0) return undefined;
+  // `for_each` keeps its own account of what is done, file by file.
+  if (!stage.for_each) course.deliver(stage);
 
   // The files may be gone by the time that the person answers.
   const files = stage.for_each ? [] : all.filter(({ kind }) => kind === 'file');

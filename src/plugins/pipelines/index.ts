@@ -15,8 +15,8 @@ export const pipelines =
     });
 
     host.reader({
-      async check(words) {
-        if (words.startsWith('/')) await (await import('./start.ts')).check(words, options);
+      async check(words, tools) {
+        if (words.startsWith('/')) await (await import('./start.ts')).check(words, tools, options);
       },
       async read(words, run) {
         if (!words.startsWith('/') && !run.recall(ACTIVE)) return;

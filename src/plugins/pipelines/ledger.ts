@@ -35,9 +35,11 @@ export class Ledger {
     return textOf(this.#copy) !== textOf(this.#pathOf(STATE));
   }
 
-  writeState(state: object): void {
+  /** The copy is renewed between steps: a child that a crash cut short would be blamed for it. */
+  writeState(state: { readonly working?: boolean }): void {
+    const isDue = !state.working || !statOf(this.#copy) || !statOf(this.#pathOf(STATE));
     this.write(STATE, state);
-    if (this.#isCopyAtHome) writePrivately(this.#copy, textFor(state));
+    if (isDue && this.#isCopyAtHome) writePrivately(this.#copy, textFor(state));
   }
 
   read(name: string): unknown {

@@ -86,7 +86,7 @@ function baseOrder(
   item?: Item,
 ): Omit<Order, 'task'> {
   const { plan, progress } = course;
-  const { write, protect = [] } = stage.boundaries ?? {};
+  const { write, protect = [], ...opened } = stage.boundaries ?? {};
   const frozen = course.before(stage).flatMap(({ freeze = [] }) => freeze);
   const state = stage.tools?.length === 0 ? [] : ['{folder}/state.json'];
   const values = { folder: plan.folder, item: item?.text };
@@ -97,6 +97,7 @@ function baseOrder(
     readOnly: stage.read_only,
     write: write?.map((glob) => fill(glob, values)),
     protect: placed([...protect, ...frozen, ...state], plan),
+    opened,
     stop: stage.stop,
     claims: 1,
     since: progress.origin,

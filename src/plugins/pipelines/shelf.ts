@@ -10,7 +10,10 @@ import { BUILT_IN } from './built-in/index.ts';
 import type { Pipeline } from './format.ts';
 import type { PipelinesOptions } from './wiring.ts';
 
-export type Places = Omit<Layout, 'outputs'>;
+export interface Places extends Omit<Layout, 'outputs'> {
+  /** The run's. Absent where there is no run. */
+  readonly tools?: readonly string[];
+}
 
 export interface Source {
   readonly name: string;

@@ -6,17 +6,20 @@ import { firstChars } from '../../machinery/clip.ts';
 import { filesFor } from './files.ts';
 import type { Pipeline } from './format.ts';
 import type { Plan } from './plan.ts';
-import { addRemark } from './remarks.ts';
 import { callOf, readPipeline } from './shelf.ts';
-import { ACTIVE, PIPELINE, type PipelinesOptions } from './wiring.ts';
+import { ACTIVE, PIPELINE, type PipelinesOptions, REMARKS } from './wiring.ts';
 
 const CALLS = 'pipelines.calls';
 
 /** Bytes. The input must fit in one variable of the environment. */
 const LONGEST_INPUT = 100_000;
 
-export async function check(words: string, options: PipelinesOptions): Promise<void> {
-  const plan = await planFor(words, undefined, options);
+export async function check(
+  words: string,
+  tools: readonly string[],
+  options: PipelinesOptions,
+): Promise<void> {
+  const plan = await planFor(words, undefined, options, tools);
   for (const { evidence = [], when } of plan?.groups.flat() ?? []) {
     if (!when) for (const gate of evidence) await options.requireTool(gate);
   }
@@ -32,7 +35,11 @@ export async function hear(
   run: RunContext,
 ): Promise<void> {
   const plan = await planFor(words, material, options);
-  if (!plan) return run.recall(ACTIVE) ? addRemark(words, run) : undefined;
+  if (!plan) {
+    const remarks = (run.recall(REMARKS) ?? []) as string[];
+    if (run.recall(ACTIVE)) await run.record(REMARKS, [...remarks, words]);
+    return;
+  }
 
   const calls = Number(run.recall(CALLS) ?? 0) + 1;
   await run.record(CALLS, calls);
@@ -44,12 +51,13 @@ async function planFor(
   words: string,
   material: string | undefined,
   options: PipelinesOptions,
+  tools?: readonly string[],
 ): Promise<Omit<Plan, 'call'> | undefined> {
   const called = await callOf(words, options);
   if (!called) return undefined;
   const { source, input } = called;
   const { workspace, cwd } = options.layout;
-  const pipeline = await readPipeline(source, options.layout);
+  const pipeline = await readPipeline(source, { ...options.layout, tools });
   if (pipeline.input && input === '')
     throw new InputError(`/${source.name} needs more: /${source.name} ${pipeline.input}`);
   if (Buffer.byteLength(input) > LONGEST_INPUT)

@@ -19,3 +19,6 @@ export const WITHOUT_MODEL = 'pipelines.program';
 
 /** Records whether a pipeline has the turn. */
 export const ACTIVE = 'pipelines.active';
+
+/** Records what the user has said to it, until the next step takes that over. */
+export const REMARKS = 'pipelines.remarks';

@@ -1,0 +1,1 @@
+checks: [npx cucumber-js]
