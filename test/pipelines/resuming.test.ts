@@ -119,3 +119,17 @@ test('a new run asks for the approval that was open, and keeps an edit made mean
   expect([(await w.run('/p')).code, w.read('outline.md')]).toEqual([3, 'Second']);
   expect((await w.resume('--approve')).result.status).toBe('verified');
 });
+
+test('a file that failed and was mended is read anew on resume', async () => {
+  const evidence = [{ schema: { type: 'object' } }];
+  const w = await withPipeline(
+    [{ name: 'a', for_each: 'notes', tools: [], result: 'A', evidence }],
+    {
+      files: { 'notes/a.md': 'Garbled' },
+      script: ({ raw }) => (raw.includes('Mended') ? '{}' : 'Unreadable.'),
+    },
+  );
+  expect((await w.run('/p')).code).toBe(4);
+  w.put({ 'notes/a.md': 'Mended' });
+  expect((await w.resume()).code).toBe(0);
+});

@@ -83,8 +83,8 @@ async function seeTo(item: Item, stage: Stage, course: Course, isHalted: boolean
   }
   if (stage.tools?.length === 0 && tokensOf(order.material ?? '') > roomForMaterial(run.window))
     return { ...undone, complaint: 'It is too long for one call of this model. Split it up.' };
-  // A file that has been edited since it passed needs another child.
-  const key = `${order.key} ${name} ${kept?.stamp ?? ''}`;
+  // An edited file needs another child, unless the edit may be that of a child still at work.
+  const key = `${order.key} ${name} ${(order.readOnly ? stamp() : kept?.stamp) ?? ''}`;
   const { content: _content, ...outcome } = await carryOut({ ...order, key }, course, item);
   const done = { ...outcome, item };
   if (done.complaint === undefined) ledger.write(name, { done, stamp: stamp() } satisfies Kept);
