@@ -44,4 +44,4 @@ export type {
   SlashCommand,
   Standing,
 } from './runtime/slots.ts';
-export type { CallContext, Preview, Tool, ToolOutput, Touch } from './runtime/tool.ts';
+export type { CallContext, Preview, Tool, ToolOutput, ToolSource, Touch } from './runtime/tool.ts';

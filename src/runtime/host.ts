@@ -1,12 +1,13 @@
 import type { Evidence } from '../core/contract.ts';
 import type { Scope } from '../kernel/kernel.ts';
 import * as slots from './slots.ts';
-import type { Tool } from './tool.ts';
+import type { Tool, ToolSource } from './tool.ts';
 
 /** What a plugin registers through. All of it is undone when the plugin is unloaded. */
 export interface Host {
   /** A later tool of the same name replaces an earlier one. */
   tool<Input>(tool: Tool<Input>): void;
+  toolSource(source: ToolSource): void;
   guard(guard: slots.Guard): void;
   evidence<Kind extends Evidence>(kind: slots.EvidenceKind<Kind>): void;
   audit(audit: slots.Audit): void;
@@ -41,6 +42,7 @@ export function hostFor(scope: Scope): Host {
   return {
     // The runtime checks input against the tool's schema, which is what makes it an `Input`.
     tool: (tool) => scope.add(slots.TOOLS, tool as unknown as Tool),
+    toolSource: (source) => scope.add(slots.TOOL_SOURCES, source),
     guard: (guard) => scope.add(slots.GUARDS, guard),
     evidence: (kind) => scope.add(slots.EVIDENCE, kind),
     audit: (audit) => scope.add(slots.AUDITS, audit),

@@ -5,18 +5,19 @@ import { isObject, type Json, type JsonObject } from '../core/json.ts';
 import type { PendingCall } from '../core/state.ts';
 import type { ReadyCall } from './guard.ts';
 import type { Run } from './run.ts';
-import { TOOLS } from './slots.ts';
+import { TOOL_SOURCES, TOOLS } from './slots.ts';
 import type { Tool, Touch } from './tool.ts';
 
 export function toolsOf({ slots, charter: { role } }: Run): Map<string, Tool> {
-  const tools = slots
-    .get(TOOLS)
-    .filter(({ name }) => (role?.tools?.includes(name) ?? true) && !role?.without?.includes(name));
+  const tools = [
+    ...slots.get(TOOL_SOURCES).flatMap((source) => source.known()),
+    ...slots.get(TOOLS),
+  ].filter(({ name }) => (role?.tools?.includes(name) ?? true) && !role?.without?.includes(name));
   return new Map(tools.map((tool) => [tool.name, tool]));
 }
 
 export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall> {
-  const tool = findTool(call.name, run);
+  const tool = await findTool(call.name, run);
   const input = mend(parseArguments(call.arguments, tool), tool.input);
 
   const { misfits } = await import('../machinery/json-schema.ts');
@@ -25,7 +26,10 @@ export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall>
   return { call, tool, input, touches: tool.touches?.(input, run) ?? [defaultTouch(tool)] };
 }
 
-function findTool(name: string, run: Run): Tool {
+async function findTool(name: string, run: Run): Promise<Tool> {
+  const known = toolsOf(run).get(name);
+  if (known) return known;
+  for (const source of run.slots.get(TOOL_SOURCES)) await source.discover(run, name);
   const tools = toolsOf(run);
   const tool = tools.get(name);
   if (tool) return tool;

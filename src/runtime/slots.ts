@@ -6,7 +6,7 @@ import type { Message, Prompt } from '../core/messages.ts';
 import type { Result } from '../core/result.ts';
 import { Slot } from '../kernel/kernel.ts';
 import type { RunContext } from './context.ts';
-import type { Permission, Tool, Touch } from './tool.ts';
+import type { Permission, Tool, ToolSource, Touch } from './tool.ts';
 
 /** What an approval would bring with it. */
 export interface Offer {
@@ -177,6 +177,7 @@ export interface Rounds {
 export const ROUNDS = new Slot<Rounds>('rounds');
 export const DIRECTORS = new Slot<Director>('directors');
 export const TOOLS = new Slot<Tool>('tools');
+export const TOOL_SOURCES = new Slot<ToolSource>('toolSources');
 export const GUARDS = new Slot<Guard>('guards');
 export const EVIDENCE = new Slot<EvidenceKind>('evidence');
 export const AUDITS = new Slot<Audit>('audits');

@@ -24,6 +24,14 @@ export interface CallContext extends RunContext {
 
 export type ToolOutput = string | Omit<CallResult, 'error'>;
 
+/** Tools that are not all known when their plugin loads, such as a server's. */
+export interface ToolSource {
+  /** Those known so far. It starts nothing. */
+  known(): readonly Tool[];
+  /** Learns of the tool with this name, if that could be its own, or else of all its tools. */
+  discover(run: RunContext, name?: string): Promise<void>;
+}
+
 /** What a call would do to a file. */
 export interface Preview {
   /** Absolute. */
@@ -37,8 +45,8 @@ export interface Preview {
 
 export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly permission: Permission;
-  /** False: the model is not shown it, though a call of it works. */
-  readonly listed?: boolean;
+  /** False: the model is not shown it, though a call of it works. Tools from outside are `if-room`. */
+  readonly listed?: boolean | 'if-room';
   /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
   readonly repeatable?: boolean;
   /** Files may change while it runs, so no other tool's reads run beside it. */
