@@ -106,7 +106,12 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),
     trust: keepTrust(trust),
-    permissions: permissions({ layout, env: surroundings.env, rules: { allow, ask, deny } }),
+    permissions: permissions({
+      scopes: blueprint.charter?.role?.scopes,
+      layout,
+      env: surroundings.env,
+      rules: { allow, ask, deny },
+    }),
     readOnly: readOnly({
       applies: blueprint.charter?.readOnly ?? false,
       except: planning && PLAN_FILES.map((name) => join(planning.folder, name)),

@@ -12,6 +12,8 @@ export interface Role {
   readonly tools?: readonly string[];
   /** Tools that it lacks. */
   readonly without?: readonly string[];
+  /** Lists of rules such as `bash(git diff:*)`. A call must fit each list that names its tool. */
+  readonly scopes?: readonly (readonly string[])[];
 }
 
 /** What a run is, for all of its life. No flag and no resume changes it. */
@@ -49,8 +51,17 @@ export interface Child {
   readonly status?: Status;
 }
 
+export interface Enrolled extends Child {
+  /** It goes on if it is ordered again. Until then, its status stands. */
+  readonly reopened?: boolean;
+}
+
 /** By the key that each was ordered under. */
-export type Children = ReadonlyMap<string, Child>;
+export type Children = ReadonlyMap<string, Enrolled>;
+
+export function isAtRest({ status, reopened }: Enrolled): boolean {
+  return status !== undefined && !reopened;
+}
 
 export function childId(parent: string, children: Children): string {
   return `${parent}-${children.size + 1}`;
@@ -67,7 +78,7 @@ export function startChild(children: Children, event: EventOf<'child.started'>):
   return new Map(children).set(key, { run, label, steps, usage });
 }
 
-export function updateChild(children: Children, key: string, change: Partial<Child>): Children {
+export function updateChild(children: Children, key: string, change: Partial<Enrolled>): Children {
   const child = children.get(key);
   return child ? new Map(children).set(key, { ...child, ...change }) : children;
 }
@@ -79,7 +90,7 @@ export function reopenChildren(children: Children, regrant: boolean): Children {
   return new Map(
     children
       .entries()
-      .map(([key, child]) => [key, goesOn(child) ? { ...child, status: undefined } : child]),
+      .map(([key, child]) => [key, goesOn(child) ? { ...child, reopened: true } : child]),
   );
 }
 

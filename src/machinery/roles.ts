@@ -71,9 +71,9 @@ export function findRole(name: string, places: RolePlaces): RoleCard {
 
 /** `model` is the parent's. A role that names no provider never leads to another one. */
 export function cast(card: RoleCard, model: string): Casting {
-  const { name, prompt, tools, without, readOnly, steps } = card;
+  const { name, prompt, tools, without, scopes, readOnly, steps } = card;
   return {
-    role: { name, prompt, tools, without },
+    role: { name, prompt, tools, without, scopes },
     readOnly,
     model: modelOf(card, model.split('/', 1)[0] ?? ''),
     stop: steps === undefined ? undefined : { steps },
@@ -95,6 +95,7 @@ function restricted(role: RoleCard, replaced: RoleCard | undefined): RoleCard {
     readOnly: role.readOnly || replaced?.readOnly,
     tools: role.tools?.filter((tool) => allowed?.includes(tool) ?? true) ?? allowed,
     without: [...(role.without ?? []), ...(replaced?.without ?? [])],
+    scopes: [...(role.scopes ?? []), ...(replaced?.scopes ?? [])],
   };
 }
 

@@ -60,11 +60,12 @@ export function charterFor(order: Order, parent: string, inherited: Charter): Ch
   const wanted = order.role?.tools ?? allowed;
   const tools = allowed ? wanted?.filter((tool) => allowed.includes(tool)) : wanted;
   const without = [...(inherited.role?.without ?? []), ...(order.role?.without ?? [])];
+  const scopes = [...(inherited.role?.scopes ?? []), ...(order.role?.scopes ?? [])];
   const role = order.role ?? (inherited.role && { name: order.label });
   return {
     parent,
     depth: (inherited.depth ?? 0) + 1,
-    role: role && { ...role, tools, without },
+    role: role && { ...role, tools, without, scopes },
     readOnly: order.readOnly || inherited.readOnly,
     variables: { ...inherited.variables, ...order.variables },
     since: order.since ?? inherited.since,

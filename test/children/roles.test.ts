@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { cast, findRole } from '../../src/machinery/roles.ts';
 import { citedIn, partsOf } from '../../src/plugins/subagents/reply.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
-import { world } from '../support/world.ts';
-import { delegate, requestsOf, team } from './team.ts';
+import { call, world } from '../support/world.ts';
+import { delegate, heard, requestsOf, team } from './team.ts';
 
 function placesWith(files, trusted = false) {
   const base = scratch();
@@ -97,4 +97,22 @@ test('no line of an answer is lost between its headings', async () => {
     }),
     { seed: 6 },
   );
+});
+
+test.each([
+  [call('bash', { command: 'cat a | head -1' }), true],
+  [call('bash', { command: 'cat a; touch b' }), false],
+  [call('bash', { command: 'cat $(touch b)' }), false],
+  [call('write', { path: 'docs/b', content: '' }), true],
+  [call('write', { path: 'b', content: '' }), false],
+])("a pattern in a role's tools limits the tool: %j", async (attempt, fits) => {
+  const w = await world({
+    files: {
+      a: 'x',
+      '.agents/agents/narrow.md': '---\ntools: Bash(cat:*), Write(docs/**)\n---\nx',
+    },
+    script: team({ main: [delegate(['narrow', 'Look']), 'Done.'], Look: [attempt, 'Seen.'] }),
+  });
+  await w.start(['run', 'Go', ...w.modelFlags, '--autonomy', 'auto']).done;
+  expect(heard(w, 'Look').includes('Your role is limited to')).toBe(!fits);
 });

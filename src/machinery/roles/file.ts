@@ -6,6 +6,7 @@ import { InputError } from '../../core/errors.ts';
 import { readUserText } from '../encoding.ts';
 import { readDocument } from '../front-matter.ts';
 import { FrontMatter } from '../front-matter-keys.ts';
+import { parseRule } from '../rules.ts';
 import { amount, list, text, version } from '../shapes.ts';
 import { COUNT } from '../values.ts';
 import { fields, parseYaml } from '../yaml-file.ts';
@@ -43,6 +44,7 @@ const TOOL_NAMES: ReadonlyMap<string, string> = new Map([
   ['todowrite', 'plan'],
   ['askuserquestion', 'ask_user'],
 ]);
+const ENTRY = /([^\s,，、(]+)\s*(\([^)]*\)?)?/g;
 const CAPITALISED = /^(read|write|edit|bash|grep|glob|skill)$/i;
 /** No role is left without a way to ask, or to stop honestly. */
 const ALWAYS = ['ask_user', 'give_up'];
@@ -57,12 +59,16 @@ export function readRoleFile(path: string): RoleCard {
 
   const named = toolsIn(written.tools);
   const tools = named?.includes('*') ? undefined : named;
+  const scope = scopeOf(written.tools ?? []);
+  const faulty = scope.find((rule) => !parseRule(rule));
+  if (faulty) throw new InputError(`${path}: write ${faulty} in tools as TOOL(PATTERN).`);
   const asking = ask.length > 0 ? ['Call ask_user before you go on, when:', ...ask] : [];
   return {
     name: written.name ?? basename(path, extname(path)),
     description: written.description ?? '',
     prompt: [prompt, asking.join('\n- ')].filter(Boolean).join('\n\n'),
     tools: tools && [...new Set([...tools, ...ALWAYS])],
+    scopes: scope.length > 0 ? [scope] : undefined,
     without: toolsIn(written.disallowedTools),
     readOnly:
       written.readOnly ||
@@ -98,9 +104,20 @@ function readMarkdown(path: string): Written {
 }
 
 function toolsIn(written: readonly string[] | undefined): string[] | undefined {
-  const names = written?.flatMap((line) => line.replace(/\(.*?\)/g, '').split(/[\s,，、]+/));
-  return names
-    ?.filter(Boolean)
-    .map((name) => (CAPITALISED.test(name) ? name.toLowerCase() : name))
-    .map((name) => TOOL_NAMES.get(name.toLowerCase()) ?? name);
+  return written && entriesIn(written).map(({ tool }) => tool);
+}
+
+/** The entries of each tool that is listed only with a pattern. */
+function scopeOf(written: readonly string[]): string[] {
+  const entries = entriesIn(written);
+  const whole = new Set(entries.filter(({ pattern }) => !pattern).map(({ tool }) => tool));
+  return entries.filter(({ tool }) => !whole.has(tool)).map(({ tool, pattern }) => tool + pattern);
+}
+
+/** YAML cuts `[Bash(a, b)]` at the comma, so the items are joined again first. */
+function entriesIn(written: readonly string[]): { tool: string; pattern: string }[] {
+  return [...written.join(', ').matchAll(ENTRY)].map(([, name = '', pattern = '']) => {
+    const lower = name.toLowerCase();
+    return { tool: TOOL_NAMES.get(lower) ?? (CAPITALISED.test(name) ? lower : name), pattern };
+  });
 }

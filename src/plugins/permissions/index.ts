@@ -8,11 +8,13 @@ export interface PermissionsOptions {
   readonly layout: Layout;
   readonly env: Policy['env'];
   readonly rules: Rules;
+  /** Of the run's role. */
+  readonly scopes?: readonly (readonly string[])[];
 }
 
 /** Decides, from the run's autonomy and the user's rules, which calls run, wait or are refused. */
 export const permissions =
-  ({ layout, env, rules }: PermissionsOptions): Plugin =>
+  ({ layout, env, rules, scopes = [] }: PermissionsOptions): Plugin =>
   async (host) => {
     // A read must be ruled on without a promise, so the matchers can't wait for their first use.
     const hasRules = rules.allow.length + rules.ask.length + rules.deny.length > 0;
@@ -21,6 +23,7 @@ export const permissions =
       : NO_RULES;
     const policy: Policy = { layout, env, rulebook, places: placesOf(layout) };
 
+    for (const scope of scopes) host.guard((await import('./scope.ts')).keepWithin(scope, policy));
     host.guard((attempt, run) =>
       attempt.kind === 'exec'
         ? import('./commands.ts').then(({ ruleOnCommand }) => ruleOnCommand(attempt, run, policy))
