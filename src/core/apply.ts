@@ -72,7 +72,9 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
     case 'child.spent':
       return spendOnChild(state, event);
     case 'child.rested':
-      return { children: updateChild(state.children, event.key, { status: event.status }) };
+      return {
+        children: updateChild(state.children, event.key, { status: event.status, reopened: false }),
+      };
     case 'turn.handed':
       return { handed: event };
     case 'turn.returned':

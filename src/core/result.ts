@@ -65,7 +65,7 @@ export function resultOf(run: string, state: State): Result {
     steps: stepsOf(state),
     usage: state.usage,
     ...(state.charter.planning && { plan: state.charter.planning.folder }),
-    ...(state.children.size > 0 && { children: [...state.children.values()] }),
+    ...(state.children.size > 0 && { children: [...state.children.values()].map(asReported) }),
   };
 }
 
@@ -113,4 +113,8 @@ function changedFiles({ files }: State): ChangedFile[] {
       if (before === undefined) return { path, change: 'added' };
       return { path, change: after === undefined ? 'removed' : 'changed' };
     });
+}
+
+function asReported({ run, label, steps, usage, status }: Child): Child {
+  return { run, label, steps, usage, ...(status && { status }) };
 }

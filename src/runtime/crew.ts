@@ -1,6 +1,6 @@
 /** A run's side of its children: whose turn it is, what they spend, and whom they ask. */
 
-import { type Child, childId } from '../core/children.ts';
+import { type Child, childId, type Enrolled, isAtRest } from '../core/children.ts';
 import { runsCode } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Answer, Entry } from '../core/events.ts';
@@ -12,6 +12,9 @@ import type { Order } from './order.ts';
 import type { Run } from './run.ts';
 import { BEFORE_WRITE } from './slots.ts';
 import { Turns } from './turns.ts';
+
+/** A request may cost this many times as much as the last ones, such as after reading a long file. */
+const COST_MARGIN = 4;
 
 /** One stretch of a child's work, from where it stands to its next rest. */
 export interface Errand {
@@ -41,6 +44,7 @@ export class Crew {
   readonly #turns = new Turns();
   /** Each child's requests that are under way, so that together they can't pass a limit. */
   readonly #asking = new Map<string, number>();
+  #lull = Promise.withResolvers<void>();
   #enrolling: Promise<unknown> = Promise.resolve();
 
   constructor(run: Run, nursery: Nursery) {
@@ -107,7 +111,7 @@ export class Crew {
       if (error instanceof InputError) await this.#rested(order, 'failed');
       throw error;
     } finally {
-      this.#asking.delete(order.key);
+      this.#lower(order.key, 0);
     }
   }
 
@@ -132,13 +136,34 @@ export class Crew {
     if (isKnown) return;
     await this.#run.append({ type: 'child.spent', key, steps, usage });
     const answered = steps - (known?.steps ?? 0);
-    this.#asking.set(key, Math.max(0, (this.#asking.get(key) ?? 0) - answered));
+    this.#lower(key, Math.max(0, (this.#asking.get(key) ?? 0) - answered));
+  }
+
+  #lower(key: string, requests: number): void {
+    this.#asking.set(key, requests);
+    this.#lull.resolve();
+    this.#lull = Promise.withResolvers();
+  }
+
+  /** Whether one more request, with the other children's, might pass the cost limit. */
+  #isCrowded(key: string): boolean {
+    const { spent, contract, recentCosts } = this.#run.state;
+    const others = this.#underWay() - (this.#asking.get(key) ?? 0);
+    const forecast = COST_MARGIN * Math.max(0, ...recentCosts);
+    return others > 0 && spent.cost + (others + 1) * forecast > contract.stop.cost;
+  }
+
+  #underWay(): number {
+    return this.#asking.values().reduce((sum, one) => sum + one, 0);
   }
 
   async #permit(key: string, requests: number): Promise<string | undefined> {
+    // One that waits counts for nothing, so that no two wait for each other.
+    if (this.#isCrowded(key)) this.#lower(key, 0);
+    while (this.#isCrowded(key)) await this.#lull.promise;
     const { state, ports } = this.#run;
     this.#asking.set(key, requests - 1);
-    const underWay = this.#asking.values().reduce((sum, one) => sum + one, 0);
+    const underWay = this.#underWay();
     const spent = { ...state.spent, steps: state.spent.steps + underWay };
     const reason = limitReached({ ...state, spent });
     if (reason !== undefined) return reason;
@@ -150,17 +175,19 @@ export class Crew {
   async #rest(order: Order, run: string, state: State): Promise<Result> {
     const result = resultOf(run, state);
     await this.#report(order, state);
-    if (this.#run.state.children.get(order.key)?.status === undefined)
-      await this.#rested(order, result.status);
+    const child = this.#run.state.children.get(order.key);
+    if (child && !isAtRest(child)) await this.#rested(order, result.status);
     return result;
   }
 
   async #rested({ key }: Order, status: Result['status']): Promise<void> {
     const child = this.#run.state.children.get(key);
-    if (child) await this.#run.append({ type: 'child.rested', key, ...child, status });
+    if (!child) return;
+    const { run, label, steps, usage } = child;
+    await this.#run.append({ type: 'child.rested', key, run, label, steps, usage, status });
   }
 }
 
-function hasEnded({ status }: Child, { outcome }: State): boolean {
-  return status !== undefined || outcome?.status === 'verified' || outcome?.status === 'answered';
+function hasEnded(child: Enrolled, { outcome }: State): boolean {
+  return isAtRest(child) || outcome?.status === 'verified' || outcome?.status === 'answered';
 }
