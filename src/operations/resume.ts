@@ -102,6 +102,10 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
           const nursery = nurseryIn(store, config, caller);
           const run = new Run(id, log, { ...parts, journal, nursery }, caller);
           const events = await eventsOf(id, { ...turn, contract }, state, parts, caller);
+          if (state.charter.goal) {
+            const { addToTaskFile } = await import('./goal/amendment.ts');
+            await addToTaskFile(state.contract, turn.contract, place);
+          }
           if (options.stay) {
             await run.append(...events.filter(isNews), ...withdrawal(state, contract));
             return resultOf(id, run.state);

@@ -25,9 +25,17 @@ export async function drive(
   shouldPause?: () => boolean,
   onFailure?: OnFailure,
 ): Promise<Result> {
-  const timeLeft = run.contract.stop.time - run.state.spent.time;
+  const began = performance.now() - run.state.spent.time;
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), Math.min(Math.max(timeLeft, 0), LONGEST_TIMER));
+  let timer: NodeJS.Timeout | undefined;
+  // The limit is read anew each time, since a person may change it while the run works.
+  const timeLeft = (): number => run.contract.stop.time - (performance.now() - began);
+  const setTimer = (): void => {
+    clearTimeout(timer);
+    const ring = (): void => (timeLeft() > 0 ? setTimer() : deadline.abort());
+    timer = setTimeout(ring, Math.min(Math.max(timeLeft(), 0), LONGEST_TIMER));
+  };
+  setTimer();
   run.signal = cancel ? AbortSignal.any([cancel, deadline.signal]) : deadline.signal;
   if (shouldPause) run.shouldPause = shouldPause;
 
@@ -45,6 +53,7 @@ export async function drive(
       try {
         await perform(step, run);
         failures = 0;
+        setTimer();
       } catch (error) {
         if (!run.charter.goal || !(error instanceof ModelError && error.facts.retryable))
           throw error;

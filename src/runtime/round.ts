@@ -25,7 +25,8 @@ export async function turnRound(reason: string, run: Run): Promise<void> {
   const isRolledBack = await rollBack(run);
 
   const standing = await standingOf(run);
-  const compactor = hasWorked ? run.slots.get(COMPACTORS).at(-1) : undefined;
+  const compactor =
+    hasWorked && standing.past.maySpend() ? run.slots.get(COMPACTORS).at(-1) : undefined;
   const summary = await compactor?.summarise(standing.past, run);
   const idle = idleRounds(run.state);
   const ending = { ...standing, reason, summary, objection, broken, isRolledBack, idle };

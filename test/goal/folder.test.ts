@@ -159,3 +159,38 @@ test('a handoff reads back as it was written, whatever its facts and account say
     { seed: 6 },
   );
 });
+
+test('what resume adds reaches task.yaml, needs no approval, and holds on another machine', async () => {
+  const w = await goalWorld({
+    files: { [TASK]: '# Mine\r\nresult: Finish\r\nevidence: [{ run: test -f done }]\r\n' },
+    steps: [GIVE_UP, write('done', 'x'), GIVE_UP, 'Done.', write('more', 'x'), 'Done.'],
+  });
+  await w.goal();
+  const added = ['--check', 'test -f more', '--constraint', '别改', '--protect', 'a.txt'];
+  expect((await w.resume(...added)).result.status).toBe('stopped');
+  expect(w.read(TASK)).toMatch(/# Mine[^]*test -f more[^]*别改[^]*a\.txt/);
+
+  const HOME = join(w.base, 'elsewhere');
+  mkdirSync(HOME);
+  const { result } = await w.start(w.args(), { env: { HOME } }).done;
+  expect([result.status, result.evidence.length, w.read('more')]).toEqual(['verified', 2, 'x']);
+});
+
+test('a round that a limit cuts short leaves its dead ends in the handoff', async () => {
+  const w = await goalWorld({
+    steps: [{ text: 'Regexes are too slow.', ...call('read', { path: 'missing' }) }],
+  });
+  await w.goal('Finish', ...CHECK, '--max-steps', '1');
+  expect(w.read(HANDOFF)).toMatch(/Said: Regexes are too slow[^]*missing[^]*Failed: /);
+});
+
+test('a time limit raised in task.yaml counts once it is approved', async () => {
+  const task = (time) => ({ [TASK]: `result: Finish\nstop: { time: ${time} }` });
+  const edit = () => {
+    w.put(task('1h'));
+    return write('a', '1');
+  };
+  const w = await goalWorld({ files: task('5s'), steps: [edit, bash('sleep 5'), 'Done.'] });
+  await w.goal();
+  expect((await w.resume('--approve')).result.status).toBe('answered');
+});

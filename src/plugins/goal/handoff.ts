@@ -5,6 +5,7 @@ import { clipToTokens } from '../../machinery/excerpt.ts';
 import { formatHandoff, type HandoffFile, parseHandoff } from '../../machinery/handoff-file.ts';
 import type { TaskFolder } from './folder.ts';
 import { parkedIn } from './questions.ts';
+import { withTrail } from './trail.ts';
 
 const FILE = 'handoff.md';
 
@@ -16,7 +17,7 @@ export interface Handoff extends HandoffFile {
   readonly inherited?: string;
 }
 
-/** Without a new summary, the file's account stands. */
+/** Without a new summary, the file's account stands, and the round's trail follows it. */
 export function writeHandoff(
   standing: Standing,
   summary: string | undefined,
@@ -30,7 +31,7 @@ export function writeHandoff(
   if (isInherited && run.step === 0) {
     return { ...before, inherited: text.replace(/^<!-- waymark .*\n?/m, '') };
   }
-  const account = summary ?? (before.account || standing.past.summary) ?? '';
+  const account = summary ?? withTrail(before.account || standing.past.summary || '', standing);
   const words = isInherited ? laterWordsIn(text, run) : '';
   const handoff = { run: run.id, account, byHand: `${before.byHand}\n\n${words}`.trim() };
   folder.replace(FILE, formatHandoff(run.mask(factsOf(standing, folder, run)), handoff));

@@ -30,8 +30,10 @@ export async function confirmEdit(
   const before = confirmedIn(run);
   const task = await readOrAsk(readTask, run);
   if (!task || canonical(task) === canonical(before?.task ?? null)) return false;
-  if (!before) {
-    await confirm({ edits: 0, task }, run);
+  const amended = before ? merged(run.contract, before.task, task) : run.contract;
+  // What a flag has added to both the contract and the file needs no second yes.
+  if (!before || changesBetween(run.contract, amended).length === 0) {
+    await confirm({ edits: before?.edits ?? 0, task }, run);
     return false;
   }
 
@@ -42,7 +44,7 @@ export async function confirmEdit(
     text: [`${folder.name}/task.yaml was edited. Work to it from now on?`, ...changes].join('\n'),
   });
   if (!approved) return false;
-  await run.amend(merged(run.contract, before.task, task), by);
+  await run.amend(amended, by);
   await run.note('contract', ['The user has changed the task:', ...changes].join('\n'));
   await confirm({ edits: before.edits + 1, task }, run);
   return true;
@@ -82,13 +84,17 @@ function changesBetween(before: Contract, after: Contract): string[] {
 }
 
 function termsOf({ result, evidence, constraints, boundaries, stop }: Contract): string[] {
+  const { write, protect, ...openings } = boundaries;
   return [
     `result: ${result}`,
     ...evidence.map(({ kind, subject, ...options }) =>
       `${kind}: ${subject} ${canonical(options)}`.replace(/ \{\}$/, ''),
     ),
     ...constraints.map((text) => `constraint: ${text}`),
-    ...Object.entries(boundaries).map(([name, list]) => `${name}: ${canonical(list)}`),
+    `write: ${canonical(write ?? 'anywhere')}`,
+    // The order of globs matters, since one may take back another.
+    `protect: ${canonical(protect.some((glob) => glob.startsWith('!')) ? protect : protect.toSorted())}`,
+    ...Object.entries(openings).flatMap(([name, list]) => list.map((item) => `${name}: ${item}`)),
     `stop: ${stop.steps} steps, ${stop.time / 1000}s, $${stop.cost}`,
   ];
 }
