@@ -17,6 +17,7 @@ test('each sentence needs a quote from the very file that its footnote names', a
   const faults = {
     [`Sales rose.[^1] Costs fell.${NOTE}`]: '"Costs fell." has no footnote',
     [`Sales rose to 200.[^1]${NOTE}`]: 'the number 200',
+    [`Sales rose to USD200.[^1]${NOTE}`]: 'the number 200',
     [`Sales rose.[^2]${NOTE}`]: 'no footnote defines',
     [`Sales rose.[^1]${NOTE}${NOTE}`]: 'defined twice',
     'Up.[^1]\n\n[^1]: task.yaml: "Sales rose to 1,200 units"': 'is not in task.yaml',
@@ -68,4 +69,15 @@ test('no sentence hides behind the mark of another', async () => {
     }),
     { seed: 1 },
   );
+});
+
+test.each([
+  '| Area |\n| --- |\n| Costs fell |\n---',
+  '| Area |\n| --- |\n| Costs fell |\n| - |',
+  '[OPEN: why?\n\nCosts fell.\n\nSales rose.[^1]',
+  'Costs fell. 1,200 units were sold.[^1]',
+  'Costs fell. iPhones sold on Jan. 5.[^1]',
+])('a bare claim is seen in %j', (text) => {
+  const bare = proseOf(text).sentences.filter((one) => !one.includes('[^'));
+  expect(bare.at(-1)).toContain('Costs fell');
 });

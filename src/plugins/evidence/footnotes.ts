@@ -98,8 +98,8 @@ function faultOf(sentence: string, quotes: ReadonlyMap<string, string>): string 
   return invented && `${shown} has the number ${invented}, which is in no quote that it cites.`;
 }
 
-/** The digits in a name, as in Q3, are not a number. */
+/** The digits in a name, as in Q3, are not a number. Those of USD500 are. */
 function numbersIn(text: string): string[] {
   const ungrouped = text.normalize('NFKC').replace(/(?<=\d),(?=\d{3}\b)/g, '');
-  return ungrouped.match(/(?<![A-Za-z\d])\d+(?:\.\d+)?/g) ?? [];
+  return ungrouped.match(/(?:(?<![A-Za-z\d])|(?<=USD|EUR|GBP|JPY|CNY|RMB))\d+(?:\.\d+)?/g) ?? [];
 }

@@ -4,11 +4,15 @@ export const MARK = /\[\^([^\]\s]+)\]/g;
 
 const NOTE = /^ {0,3}\[\^([^\]\s]+)\]:(.*(?:\n {2,}\S.*)*)/gm;
 const CODE = /^ *(`{3,}|~{3,})[^]*?^ *\1/gm;
-const OPEN_POINT = /\[OPEN[:：][^\]]*\]/g;
+const OPEN_POINT = /\[OPEN[:：](?:[^[\]\n]|\[[^\]\n]*\]|\n(?!\s*\n))*\]/g;
 const HEADING = /^ {0,3}#{1,6} .*/gm;
-const TABLE_HEAD = /^.*\|.*\n[ |:]*-[ |:-]*$/gm;
+/** Only a table's first row: a later one may stand above a rule, or a row of dashes. */
+const TABLE_HEAD = /^(?<!\|.*\n).*\|.*\n(?=.*\|)[ |:]*-[ |:-]*$/gm;
 const BLOCK_START = /\n\s*\n|^ *(?:[-*+]|\d+[.)]) +|^(?= *\|)/m;
-const ABBREVIATION = /(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|Fig|vs|e\.g|i\.e|approx))\. *$/;
+const ABBREVIATION =
+  /(?:\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|Fig|vs|e\.g|i\.e|approx|ca|pp?|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec))\. *$/;
+/** Unicode's rules see no new sentence in "… fell. 12 shops closed" or "… fell. iPhones sold". */
+const QUIET_START = /(?<=[\p{L}\p{N}%)\]]\. )(?=[$€£¥]?\d|\p{Ll}+\p{Lu})/u;
 
 export interface Prose {
   /** Without headings, code, heads of tables and open points. A table's row is one sentence. */
@@ -36,7 +40,8 @@ function sentencesOf(block: string): string[] {
   // A mark after the full stop belongs to the sentence before it.
   const marked = line.replace(/([.!?。！？]["”’)）*_]*)((?: ?\[\^[^\]\s]+\])+)/g, '$2$1');
   const sentences: string[] = [];
-  for (const { segment } of new Intl.Segmenter('en', { granularity: 'sentence' }).segment(marked)) {
+  const segments = new Intl.Segmenter('en', { granularity: 'sentence' }).segment(marked);
+  for (const segment of [...segments].flatMap((one) => one.segment.split(QUIET_START))) {
     const goesOn = ABBREVIATION.test(sentences.at(-1) ?? '');
     sentences.push(goesOn ? `${sentences.pop()}${segment}` : segment);
   }
