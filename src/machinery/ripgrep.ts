@@ -13,6 +13,8 @@ const ALWAYS = [
   '--no-config',
   '--hidden',
   '--glob=!.git',
+  // A pipeline's state repeats its input and answers, so its stages would find themselves.
+  '--glob=!**/.agents/tasks/*/state.json',
   '--null',
   '--path-separator=/',
   '--color=never',

@@ -65,3 +65,14 @@ test('without sources there is no report', async () => {
   const { code, result } = await w.run('/report Mars');
   expect([code, result.reason]).toEqual([4, expect.stringContaining('No file is about Mars.')]);
 });
+
+test("a stage's searches don't find the pipeline's own state", async () => {
+  const searches = [call('grep', { pattern: 'Sales' }), call('glob', { pattern: '**/*' })];
+  const w = await world({ files, script: [...searches, call('give_up', { reason: 'Enough' })] });
+  await w.run('/report Sales');
+  expect(w.read(statePath(w))).toContain('Sales');
+  for (const { last } of w.requests.slice(1, 3)) {
+    expect(last).toContain('notes/q3.md');
+    expect(last).not.toContain('state.json');
+  }
+});
