@@ -8,6 +8,7 @@ export { canonical, digest } from './core/digest.ts';
 export { codeOf, InputError, ModelError, messageOf, ToolError } from './core/errors.ts';
 export type { Answer, Autonomy, Entry, Event, Layout, Remembered } from './core/events.ts';
 export { gistOf, inputOf } from './core/gist.ts';
+export type { History, Told } from './core/history.ts';
 export { isObject, type Json, type JsonObject } from './core/json.ts';
 export { count, describeCost, formatDuration } from './core/limits.ts';
 export { callsOf, type Image, type Message, type Prompt, textOf } from './core/messages.ts';

@@ -1,6 +1,7 @@
 import type { Charter } from '../core/children.ts';
 import type { Boundaries, Contract, Evidence, RunEvidence } from '../core/contract.ts';
 import type { Answer, CallResult, Entry, Setup, Wait } from '../core/events.ts';
+import type { History } from '../core/history.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Progress, Shell, Workspace } from '../core/ports.ts';
@@ -28,6 +29,8 @@ export interface RunContext {
   readonly step: number;
   /** The model's latest words. */
   readonly answer: string;
+  /** What people have said in this run, and what else outlives a context. */
+  readonly history: History;
   /** The model's window, in tokens. */
   readonly window: number;
   readonly signal: AbortSignal;

@@ -9,6 +9,7 @@ import {
 } from '../core/contract.ts';
 import type { Answer, CallResult, Entry, Event, Setup } from '../core/events.ts';
 import { dueEvidence } from '../core/findings.ts';
+import type { History } from '../core/history.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Image, Prompt, Reply } from '../core/messages.ts';
 import type { Journal, Model, Progress, Shell, Workspace } from '../core/ports.ts';
@@ -142,6 +143,9 @@ export class Run implements RunContext {
   }
   get answer(): string {
     return this.state.answer;
+  }
+  get history(): History {
+    return this.state.history;
   }
   get shell(): Shell {
     return this.ports.shell;

@@ -22,12 +22,30 @@ test('an interview, an approval, and work that starts from the files alone', asy
   expect([code, result.status]).toEqual([0, 'verified']);
   expect(result.run).not.toBe(proposed.result.run);
   expect(w.requests[3].raw).toContain('Write hello.txt, in Welsh.');
-  expect(w.requests[3].raw).not.toMatch(/grandmother|you plan the task/);
+  expect(w.read(`${FOLDER}/task.yaml`)).toMatch(/Which language\?\n +User: My grandmother spoke/);
+  expect(w.requests[3].raw).toContain('My grandmother spoke Welsh');
+  expect(w.requests[3].raw).not.toMatch(/Planned\.|you plan the task/);
 
   const again = await w.waymark('resume', proposed.result.run, '--json');
   expect(again.result.run).toBe(result.run);
   expect(w.requests).toHaveLength(5);
 });
+
+test.each(['', 'constraints:\n', 'constraints: Be kind\n', 'constraints: [Be kind] # mine\n'])(
+  "the user's words outlast a planner that writes %j again",
+  async (constraints) => {
+    const task = `# Greeting\n${constraints}${TASK}`;
+    const question = call('ask_user', { question: 'Who reads it?' });
+    const w = await planning({ script: [question, ...drafts(task), ...drafts(task), ...WORK] });
+    await w.plan();
+    await w.resume('--answer', '奶奶: "#1"\n- 和爷爷');
+    await w.resume('--deny', 'No emoji');
+    expect((await w.resume('--approve')).result.status).toBe('verified');
+    expect(w.requests[5].last).toMatch(/Greet the reader[^]*奶奶: "#1"\s+- 和爷爷[^]*No emoji/);
+    expect(w.requests[5].last.includes('- Be kind')).toBe(constraints.includes('kind'));
+    expect(w.read(`${FOLDER}/task.yaml`).match(/# Greeting|Who reads/g)).toHaveLength(2);
+  },
+);
 
 test('nothing but the two files can be written, by a tool, a command or a subagent', async () => {
   const attempts = [
@@ -110,10 +128,11 @@ test('a denial goes back, an edit voids an approval, and a remark reaches the wo
   expect(w.requests[2].last).toContain('Make it Breton');
 
   w.put({ [`${FOLDER}/task.yaml`]: `\uFEFF${TASK}  - run: echo 你好\n`.replaceAll('\n', '\r\n') });
-  const stale = await w.resume('--approve');
+  const stale = await w.resume('--approve', 'Be brief');
   expect(stale.result.waiting.text).toContain('run: echo 你好');
   expect((await w.resume('--approve', 'No emoji')).result.status).toBe('verified');
-  expect(w.requests[4].raw).toContain('No emoji');
+  expect(w.requests[4].raw).toMatch(/Be brief.*No emoji/);
+  expect(w.requests[4].raw).not.toContain('Make it Breton');
 });
 
 test('a crash between the approval and the work starts it once, from the approved files', async () => {
@@ -131,6 +150,16 @@ test('a crash between the approval and the work starts it once, from the approve
   w.put({ [`${FOLDER}/plan.md`]: STEPS });
   await Promise.all([w.waymark('resume', run), w.waymark('resume', run)]);
   expect((await w.runs()).map((one) => one.run)).toEqual([work, run]);
+});
+
+test("a task file's write boundary can't be left out", async () => {
+  const bounded = `${TASK}boundaries: { write: [hello.txt] }`;
+  const w = await planning({
+    files: { 't.yaml': bounded },
+    script: [...drafts(), ...drafts(bounded)],
+  });
+  expect((await w.plan('--task', 't.yaml')).code).toBe(3);
+  expect(w.requests[2].last).toContain('boundaries.write: ["hello.txt"]');
 });
 
 test('a template must be filled', async () => {
@@ -169,6 +198,7 @@ test('/plan keeps what was said before it, and goes on to the work', async () =>
   expect(w.errors).toEqual([]);
   for (const words of ['The readers are Welsh', 'I suggest a text file.', 'Be kind'])
     expect(w.requests[1].raw).toContain(words);
+  expect(w.requests[3].raw).toContain('User: The readers are Welsh');
   expect(w.statuses()).toEqual(['answered', 'verified']);
   expect(w.session.standing.run).toBe(w.results[1].run);
 });

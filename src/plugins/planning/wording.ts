@@ -16,6 +16,9 @@ boundaries:                # optional; ask for no more than the work needs
   network: []              # hosts that commands may reach; likewise services (ports), env (secrets)
 stop: { steps: 100, time: 30m }   # optional; add cost (dollars) only if the user names one`;
 
+export const INTERVIEW =
+  'Keep to what the user said while this was planned. Where two points differ, the later one holds.';
+
 const OWN_OUTLINE =
   'the decisions and their reasons, what is out of scope, the steps in order with the files that each touches and how to tell that it worked, the failure cases, and the open points.';
 
@@ -28,7 +31,7 @@ export function instructions({ folder, template }: Planning, cwd: string): strin
 1. Look at the project first. Never ask what you can read.
 2. Interview the user with ask_user: one question at a time, the one that most changes the work first, with options where there are any and your advice first among them. Challenge vague words ("fast", "simple", "all": how much, measured how?), limits (sizes, what must not change, what is out of scope) and failure cases (bad input, a part that is down, a stop halfway). Say so when two wishes conflict. Stop once no answer would change the plan.
 3. Never guess. Write what is still unknown as [OPEN: the question], in the place where it matters.
-4. Write ${path('task.yaml')}, with only the keys below. The values are examples; put quotes around any with a colon or a bracket. Copy into it, word for word, any checks, constraints and boundaries that Waymark lists with the task.
+4. Write ${path('task.yaml')}, with only the keys below. The values are examples; put quotes around any with a colon or a bracket. Copy into it, word for word, any checks, constraints and boundaries that Waymark lists with the task. When you answer, Waymark adds the user's own words as a last constraint, so read the file again before you edit it.
 ${TASK_FORMAT}
 5. Write ${path('plan.md')}: ${outline}
 6. Answer with the plan in a few lines. Waymark then checks the files and asks the user for approval, so don't ask for it yourself.`;

@@ -21,7 +21,7 @@ async function plan(input: string, talk: Conversation): Promise<void> {
     throw new InputError('This conversation is about a plan already. Say what should change.');
 
   const { startPlan } = await import('../../plan.ts');
-  const task = input === '' && state ? 'Plan the work that we have talked about.' : input;
+  const task = input === '' && state ? 'The work that we have talked about.' : input;
   const material = [...(state ? carriedFrom(state) : []), ...attached].join('\n\n');
   const terms = state && {
     ...talk.thread.setup({}),
