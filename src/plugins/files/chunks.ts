@@ -1,7 +1,7 @@
 /** Reads a file of any size in bounded memory. */
 
 import { isAscii } from 'node:buffer';
-import { closeSync, fstatSync, readSync } from 'node:fs';
+import { closeSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { detectFormat, openToRead, type TextFormat } from '../../machinery/encoding.ts';
 
@@ -12,10 +12,9 @@ const CHUNKS_BETWEEN_PAUSES = 128;
 export function* byteChunks(path: string, start = 0, size = CHUNK_BYTES): Generator<Buffer> {
   const file = openToRead(path);
   try {
-    // A buffer may lie dead until a full collection, so a small file gets a small one.
-    const buffer = Buffer.allocUnsafe(Math.min(size, fstatSync(file).size || size));
+    const buffer = Buffer.allocUnsafe(size);
     for (let position = start; ; ) {
-      const length = readSync(file, buffer, 0, buffer.length, position);
+      const length = readSync(file, buffer, 0, size, position);
       if (length === 0) return;
       yield buffer.subarray(0, length);
       position += length;
