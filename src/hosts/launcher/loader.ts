@@ -8,6 +8,8 @@ import { CAN_CACHE, CodeCache } from './code-cache.ts';
 const CHUNKS = import.meta.dirname;
 
 export function load(entry: string, nodeRequire: NodeJS.Require): void {
+  // Small buffers share a slab. One of 64 KB outlives the quick collections, and dead ones pile up.
+  Buffer.poolSize = 8192;
   if (!CAN_CACHE) return void nodeRequire(join(CHUNKS, entry));
   const cache = new CodeCache();
   process.on('exit', () => cache.save());
