@@ -102,9 +102,11 @@ export function resumeRun(name: string, options: ResumeOptions, caller: Caller):
           const nursery = nurseryIn(store, config, caller);
           const run = new Run(id, log, { ...parts, journal, nursery }, caller);
           const events = await eventsOf(id, { ...turn, contract }, state, parts, caller);
-          if (state.charter.goal) {
-            const { addToTaskFile } = await import('./goal/amendment.ts');
-            await addToTaskFile(state.contract, turn.contract, place);
+          const goal = state.charter.goal && (await import('./goal/amendment.ts'));
+          const taskText = await goal?.amendedTask(state.contract, turn.contract, place);
+          if (taskText) {
+            await run.append(...events.splice(0).filter((one) => !options.stay || isNews(one)));
+            await goal?.replaceTask(taskText, run);
           }
           if (options.stay) {
             await run.append(...events.filter(isNews), ...withdrawal(state, contract));

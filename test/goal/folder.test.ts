@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -193,4 +193,17 @@ test('a time limit raised in task.yaml counts once it is approved', async () => 
   const w = await goalWorld({ files: task('5s'), steps: [edit, bash('sleep 5'), 'Done.'] });
   await w.goal();
   expect((await w.resume('--approve')).result.status).toBe('answered');
+});
+
+test("a check added after a crash is not taken for the run's own edit of task.yaml", async () => {
+  const w = await goalWorld({
+    steps: [bash('touch started; sleep 30'), bash('touch done more'), 'Done.'],
+  });
+  const running = w.start(w.args('Finish', ...CHECK));
+  await expect.poll(() => existsSync(join(w.folder, 'started')), { timeout: 30_000 }).toBe(true);
+  running.child.kill('SIGKILL');
+  await running.done;
+  const { result } = await w.resume('--check', 'test -f more');
+  expect([result.status, result.evidence.length]).toEqual(['verified', 2]);
+  expect(w.read(TASK)).toContain('test -f more');
 });

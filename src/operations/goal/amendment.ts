@@ -8,6 +8,7 @@ import { InputError } from '../../core/errors.ts';
 import type { Place } from '../../core/events.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 import { resolvePath } from '../../machinery/paths.ts';
+import type { Run } from '../../runtime/run.ts';
 import { readTaskFile } from '../../settings/read.ts';
 import { asWritten } from '../handoff-command.ts';
 
@@ -19,15 +20,16 @@ const LISTS: Record<string, (contract: Contract) => readonly unknown[]> = {
   'boundaries.services': ({ boundaries }) => boundaries.services,
 };
 
-export async function addToTaskFile(
+/** The new text of the file, if there is anything to add. */
+export async function amendedTask(
   before: Contract,
   after: Contract,
   { taskFile = '', cwd }: Place,
-): Promise<void> {
+): Promise<string | undefined> {
   const additions = Object.entries(LISTS)
     .map(([key, of]) => ({ path: key.split('.'), added: without(of(before), of(after)) }))
     .filter(({ added }) => added.length > 0);
-  if (additions.length === 0) return;
+  if (additions.length === 0) return undefined;
   if (resolvePath(taskFile, '.') !== taskFile)
     throw new InputError(`${taskFile} is behind a link. Make it a real file again, then resume.`);
   // Refuses a faulty file, with the line to mend.
@@ -41,9 +43,16 @@ export async function addToTaskFile(
     for (const item of without(list.toJSON(), added)) list.add(document.createNode(item));
     document.setIn(path, list);
   }
+  return document.toString();
+}
+
+/** What a crash left unrecorded is the run's doing, so that is recorded first, and this edit is not. */
+export async function replaceTask(text: string, run: Run): Promise<void> {
+  await run.tracker.takeOver();
+  const { taskFile = '' } = run.state.place;
   const draft = `${taskFile}.tmp`;
   rmSync(draft, { force: true });
-  writeFileSync(draft, document.toString(), { flag: 'wx' });
+  writeFileSync(draft, text, { flag: 'wx' });
   renameSync(draft, taskFile);
 }
 
