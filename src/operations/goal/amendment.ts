@@ -48,12 +48,13 @@ export async function amendedTask(
 
 /** What a crash left unrecorded is the run's doing, so that is recorded first, and this edit is not. */
 export async function replaceTask(text: string, run: Run): Promise<void> {
-  await run.tracker.takeOver();
+  await run.tracker.catchUp();
   const { taskFile = '' } = run.state.place;
   const draft = `${taskFile}.tmp`;
   rmSync(draft, { force: true });
   writeFileSync(draft, text, { flag: 'wx' });
   renameSync(draft, taskFile);
+  await run.tracker.refresh();
 }
 
 function without(known: readonly unknown[], items: readonly unknown[]): unknown[] {
