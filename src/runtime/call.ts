@@ -112,10 +112,11 @@ async function execute(
   const context = Object.create(run, {
     call: { value: call.id },
     grant: { value: grant },
+    uncut: { value: false },
   }) as CallContext;
   try {
     const output = await untilAborted(async () => tool.run(input, context), run.signal);
-    const result = typeof output === 'string' ? { text: output } : output;
+    const { value: _, ...result } = typeof output === 'string' ? { text: output } : output;
     return { ...result, text: fit(result.text, run) || '(no output)' };
   } catch (error) {
     return toFailure(error, call, run);

@@ -1,6 +1,6 @@
 import type { Grant } from '../core/boundaries.ts';
 import type { CallResult } from '../core/events.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { ToolSpec } from '../core/messages.ts';
 import type { RunContext } from './context.ts';
 
@@ -20,9 +20,16 @@ export interface CallContext extends RunContext {
   readonly call: string;
   /** What the guards, or a person, have opened to this call. */
   readonly grant: Grant;
+  /** A program reads the result, so the tool need not cut it to fit a window. */
+  readonly uncut: boolean;
 }
 
-export type ToolOutput = string | Omit<CallResult, 'error'>;
+export type ToolOutput =
+  | string
+  | (Omit<CallResult, 'error'> & {
+      /** What a program gets in place of `text`: whole, structured, and never in the journal. */
+      readonly value?: Json;
+    });
 
 /** Tools that are not all known when their plugin loads, such as a server's. */
 export interface ToolSource {
