@@ -18,18 +18,38 @@ const INTRODUCTION =
 /** The key of an approval ends with what the call touches. A child's follows its own mark. */
 const APPROVAL = /^(?:child \S+ \d+ )*call .*? (\[\{.*\}\])$/s;
 
-/** All but the first message, whose place the child's task takes. Nothing, if the child has it. */
-export function inheritedWords({ history }: State, { label }: Order, child: Log): Event[] {
+const SENTENCE_END = /(?<=[.!?;])\s+|(?<=[。！？；\n])/;
+const LIMITING =
+  /\b(never|don['’]?t|do not|must|mustn['’]t|only|always|without|avoid|keep|leave|no more than)\b|不要|不能|不得|不许|不准|不可|别[动改删碰用]|禁止|切勿|必须|务必|只[能许改用]|保持/i;
+/** Characters. A longer sentence was pasted, and not said. */
+const LONGEST_LIMIT = 400;
+const MOST_LIMITS = 20;
+
+/** Nothing, if the child has all of it. */
+export function inheritedWords(
+  { history, charter, handed }: State,
+  { label }: Order,
+  child: Log,
+): Event[] {
   const own = child.length > 0 ? child.state.history : undefined;
   const isOwn = ({ asked }: Told): boolean =>
     own !== undefined && !!asked?.startsWith(`${label}: `);
-  const told = history.told.slice(1).filter((one) => !isOwn(one));
+  const [first, ...later] = history.told;
+  // The child's task takes the place of the first message, but not of the limits that it sets.
+  const limits = charter.parent || handed ? '' : limitsIn(first?.text ?? '');
+  const told = [{ text: limits }, ...later.filter((one) => !isOwn(one))];
   const words = wordsOf({ ...history, told });
   if (words === '' || own?.handoffs.some((known) => known.words.includes(words))) return [];
   return [
     { type: 'note.added', topic: 'inherited', text: fromWaymark(INTRODUCTION) },
     { type: 'material.attached', label: "the user's words", text: asUserWords(words) },
   ];
+}
+
+function limitsIn(message: string): string {
+  const sentences = message.split(SENTENCE_END).map((sentence) => sentence.trim());
+  const limits = sentences.filter((one) => one.length <= LONGEST_LIMIT && LIMITING.test(one));
+  return limits.slice(0, MOST_LIMITS).join('\n');
 }
 
 /** A later approval of the same thing lifts a denial. */

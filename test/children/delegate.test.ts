@@ -268,3 +268,18 @@ test('writers in worktrees work side by side, and a clash is kept as a patch', a
   await place.waymark('undo', 'last');
   expect([place.read('same.txt'), place.has('副本.txt')]).toEqual(['old\n', false]);
 });
+
+test('the limits in the first message reach a child and its own child, and the rest does not', async () => {
+  const script = team({
+    main: [delegate(['worker', 'upper']), 'Done.'],
+    upper: [delegate(['explore', 'lower']), 'Done.'],
+    lower: ['Done.'],
+  });
+  const place = await world({ script });
+  await place.run('Tidy PARENT_WORDS. Never touch a.txt. 整理代码。不要改配置。');
+  for (const name of ['upper', 'lower']) {
+    const [{ last }] = requestsOf(place, name);
+    expect(last).toContain('Never touch a.txt.\n不要改配置。');
+    expect(last).not.toMatch(/PARENT_WORDS|整理代码/);
+  }
+});
