@@ -1,6 +1,6 @@
 /** All that a plugin may import. */
 
-export type { Grant } from './core/boundaries.ts';
+export { type Grant, withGrant } from './core/boundaries.ts';
 export { type Charter, OUT_OF_CLAIMS, type Role } from './core/children.ts';
 export type * from './core/contract.ts';
 export { judgeOf, runsCode } from './core/contract.ts';

@@ -16,7 +16,7 @@ import { files } from '../plugins/files/index.ts';
 import { identity } from '../plugins/identity/index.ts';
 import { instructions } from '../plugins/instructions/index.ts';
 import { integrity } from '../plugins/integrity/index.ts';
-import { effectOf, permissions } from '../plugins/permissions/index.ts';
+import { effectOf, openingsFor, permissions } from '../plugins/permissions/index.ts';
 import { pipelines, pipelinesFor } from '../plugins/pipelines/index.ts';
 import { readOnly } from '../plugins/read-only/index.ts';
 import { search } from '../plugins/search/index.ts';
@@ -45,7 +45,7 @@ export async function loadPlugins(
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
   const plugins = builtIns(blueprint, layout, secrets);
-  if (blueprint.charter?.goal) plugins.goal = await goalPlugin(layout);
+  if (blueprint.charter?.goal) plugins.goal = await goalPlugin(layout, blueprint);
   for (const [name, plugin] of Object.entries(plugins)) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
@@ -124,11 +124,15 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
   };
 }
 
-async function goalPlugin(layout: Layout): Promise<Plugin> {
+async function goalPlugin(layout: Layout, { surroundings: { env } }: Blueprint): Promise<Plugin> {
   const { goal } = await import('../plugins/goal/index.ts');
   const readTask = async (): Promise<Contract> =>
     contractOf(await readTaskFile(layout.taskFile ?? '', layout.cwd), { stop: GOAL_LIMITS }, {});
-  return goal({ layout, readTask });
+  return goal({
+    layout,
+    readTask,
+    foresee: (line, run) => openingsFor(line, run.boundaries, { layout, env }),
+  });
 }
 
 export function denied({ permissions }: Config, ...tools: string[]): string[] {

@@ -112,7 +112,8 @@ test('--worktree leaves the workspace alone, and --name finds it again', async (
     steps: [bash('echo new > kept; git status --short'), GIVE_UP, write('done', 'x'), 'Done.'],
   });
   expect((await w.goal('Finish', '--worktree')).stderr).toContain('needs a git repository');
-  const git = (line) => `${execFileSync('git', line.split(' '), { cwd: w.folder, env: w.env })}`;
+  const git = (line) =>
+    execFileSync('git', line.split(' '), { cwd: w.folder, env: w.env, encoding: 'utf8' });
   git('init -q');
   git('add .');
   git('-c user.name=A -c user.email=a@example.com commit -qm first');

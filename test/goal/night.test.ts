@@ -80,3 +80,24 @@ test('progress is reported when it is news, in JSON and through notify', async (
     `running ${reports[0]}\nverified All the evidence holds.\n`,
   );
 });
+
+test.each(['--approve', '--deny'])(
+  'what the plan connects to is asked before the start: %s',
+  async (decision) => {
+    const plan =
+      '1. Look at `src/a.ts`.\r\n```sh\r\n$ curl https://docs.example.com/data\r\n```\r\n';
+    const w = await goalWorld({
+      files: { [`${FOLDER}/plan.md`]: plan },
+      steps: [write('done', 'x'), 'Done.'],
+    });
+    const { result } = await w.goal('Finish', ...CHECK);
+    expect(result.waiting.text).toContain(
+      'docs.example.com, for: curl https://docs.example.com/data',
+    );
+    expect(w.requests).toEqual([]);
+
+    expect((await w.resume(decision)).result.status).toBe('verified');
+    const { boundaries } = (await w.waymark('show', 'last', '--json')).result;
+    expect(boundaries.network).toEqual(decision === '--approve' ? ['docs.example.com'] : []);
+  },
+);

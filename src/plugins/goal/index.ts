@@ -1,5 +1,6 @@
 import type { Contract, Layout, Plugin } from '../../api.ts';
 import { TaskFolder } from './folder.ts';
+import { askAhead, type Foresee } from './foresight.ts';
 import { writeHandoff } from './handoff.ts';
 import { askParked, givingUpTool, parkingTool } from './questions.ts';
 import { reportOf } from './report.ts';
@@ -11,11 +12,12 @@ export interface Options {
   readonly layout: Layout;
   /** The contract as task.yaml alone states it now. */
   readonly readTask: () => Promise<Contract>;
+  readonly foresee: Foresee;
 }
 
 /** Leads a goal through its rounds. Only a goal loads it. */
 export const goal =
-  ({ layout, readTask }: Options): Plugin =>
+  ({ layout, readTask, foresee }: Options): Plugin =>
   (host) => {
     const folder = new TaskFolder(layout);
 
@@ -23,6 +25,7 @@ export const goal =
     host.tool(givingUpTool);
     host.beforeAsk(async (run) => {
       await confirmEdit(readTask, folder, run);
+      await askAhead(foresee, folder, run);
     });
     host.audit(async (run) => {
       if (await confirmEdit(readTask, folder, run)) return 'The user has changed the task.';

@@ -1,5 +1,6 @@
-import type { Layout, Plugin } from '../../api.ts';
+import type { Boundaries, Grant, Layout, Plugin } from '../../api.ts';
 import type { Rules } from '../../machinery/rules.ts';
+import type { Assessment } from './assessment.ts';
 import { ruleOnCall } from './calls.ts';
 import { placesOf } from './places.ts';
 import { NO_RULES, type Policy } from './policy.ts';
@@ -31,17 +32,35 @@ export const permissions =
     );
   };
 
+type Around = Pick<PermissionsOptions, 'layout' | 'env'>;
+
 /** What can be told from a command's text: it changes nothing, it changes something, or neither. */
-export async function effectOf(
-  line: string,
-  { layout, env }: Omit<PermissionsOptions, 'rules'>,
-): Promise<'none' | 'some' | 'unknown'> {
-  const { assess } = await import('./assessment.ts');
-  const policy: Policy = { layout, env, rulebook: NO_RULES, places: placesOf(layout) };
-  const { parts, problem } = assess(line, { ...policy, isOpened: () => false });
+export async function effectOf(line: string, around: Around): Promise<'none' | 'some' | 'unknown'> {
+  const { parts, problem } = await assessAlone(line, around);
   if (problem === undefined && parts.every(({ readOnly }) => readOnly)) return 'none';
   const shows = parts.some(
     (part) => part.writes || part.concerns.length + part.addresses.length > 0,
   );
   return shows ? 'some' : 'unknown';
+}
+
+/** The hosts and services that a command would connect to, and that are not open. */
+export async function openingsFor(
+  line: string,
+  open: Boundaries,
+  around: Around,
+): Promise<Grant | undefined> {
+  const { beyond } = await import('./addresses.ts');
+  const { parts } = await assessAlone(line, around);
+  return beyond(
+    parts.flatMap((part) => part.addresses),
+    open,
+  );
+}
+
+/** Apart from any run and any rule. */
+async function assessAlone(line: string, { layout, env }: Around): Promise<Assessment> {
+  const { assess } = await import('./assessment.ts');
+  const policy: Policy = { layout, env, rulebook: NO_RULES, places: placesOf(layout) };
+  return assess(line, { ...policy, isOpened: () => false });
 }
