@@ -5,19 +5,22 @@ import { join, relative } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { recordPath } from '../src/settings/project-record.ts';
+import { goalWorld } from './goal/support.ts';
 import { world, write } from './support/world.ts';
 
 const fixture = (name) =>
   readFileSync(join(import.meta.dirname, 'fixtures', 'format-1', name), 'utf8');
 
-test('a waiting run of format 1 can be shown, x-rayed, answered and continued', async () => {
-  const w = await world({ files: { 'total.txt': '980 CNY' }, script: ['Still 980.'] });
+function restoreJournal(name, w) {
   mkdirSync(join(w.home, '.waymark'));
   const database = new DatabaseSync(join(w.home, '.waymark', 'journal.db'));
-  database.exec(
-    fixture('journal.sql').replaceAll('{BASE}', w.base).replaceAll('{URL}', w.server.url),
-  );
+  database.exec(fixture(name).replaceAll('{BASE}', w.base).replaceAll('{URL}', w.server.url));
   database.close();
+}
+
+test('a waiting run of format 1 can be shown, x-rayed, answered and continued', async () => {
+  const w = await world({ files: { 'total.txt': '980 CNY' }, script: ['Still 980.'] });
+  restoreJournal('journal.sql', w);
 
   expect((await w.waymark('show', 'last', '--json')).result).toMatchObject({
     status: 'waiting',
@@ -44,4 +47,35 @@ test('trust and remembered approvals of format 1 still hold', async () => {
   expect(recordPath('/home', '/projects/shop')).toBe(
     join('/home', 'projects', 'shop-e85813bdb65b5fd7.json'),
   );
+});
+
+test('a waiting pipeline of format 1 goes on from its gate, with its children', async () => {
+  const files = { '.agents/commands/outline.yaml': fixture('outline.yaml'), 'outline.md': 'a b c' };
+  const w = await world({ files });
+  restoreJournal('long-work.sql', w);
+  const { result } = await w.resume('--approve');
+  expect(result).toMatchObject({ status: 'verified', answer: '3 outline.md', steps: 2 });
+  expect(w.requests).toEqual([]);
+});
+
+test.each(['with', 'without'])('a goal of format 1 goes on %s its journal', async (how) => {
+  const names = ['task.yaml', 'plan.md', 'progress.md', 'decision-log.md', 'handoff.md'];
+  const files = names.map((name) => [`.agents/tasks/job/${name}`, fixture(`goal/${name}`)]);
+  const w = await goalWorld({
+    files: Object.fromEntries(files),
+    steps: [write('done', 'x'), 'Done.'],
+  });
+  if (how === 'with') restoreJournal('long-work.sql', w);
+
+  const { result } = await w.goal();
+  expect(result).toMatchObject({ status: 'verified', steps: how === 'with' ? 4 : 2 });
+  expect(w.requests[0].raw).toContain('不要改配置');
+  expect(w.requests[0].raw).toContain('the old parser');
+});
+
+test('a stored key of format 1 is still sent', async () => {
+  const w = await world({ script: ['Hello.'], env: { WAYMARK_API_KEY: undefined } });
+  w.put({ '../home/.waymark/keys.json': fixture('keys.json').replace('{URL}', w.server.url) });
+  await w.run('Hello');
+  expect(w.requests[0].headers.authorization).toBe('Bearer a-stored-key');
 });
