@@ -55,7 +55,13 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
     keeper = KEEP_NOTHING,
   } = blueprint;
   const { env, home } = surroundings;
-  const layout = { ...place, home, userHome: userHome(env), outputs: outputsFolder(home, run) };
+  const layout = {
+    ...place,
+    home,
+    userHome: userHome(env),
+    outputs: outputsFolder(home, run),
+    repositories: config.repositories,
+  };
   const secrets = secretsOf(place, surroundings, contract.boundaries.env);
 
   const { autonomy: _autonomy, ...chosen } = setup;

@@ -40,6 +40,8 @@ export interface Layout extends Place {
   readonly userHome: string;
   /** The run's own folder in Waymark's home, which it may read. */
   readonly outputs: string;
+  /** The folders of tools, prompts and evals that the config in force points to. */
+  readonly repositories?: readonly string[];
 }
 
 export interface Wait {

@@ -1,16 +1,22 @@
 /** The roles that subagents and stages take. See docs/subagents.md. */
 
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, extname, join } from 'node:path';
 import type { Role } from '../core/children.ts';
 import { InputError, messageOf } from '../core/errors.ts';
-import { entriesOf } from './disk.ts';
+import { entriesOf, statOf } from './disk.ts';
 import { nearest } from './nearest.ts';
+import { nameIn, withRoot } from './packs/contents.ts';
 import { BUILT_IN } from './roles/built-in.ts';
 import { readRoleFile } from './roles/file.ts';
-import { type RolePlaces, roleFolders } from './roles/folders.ts';
 import type { RoleCard } from './roles/role.ts';
+import { type ShelfPlaces, shelvesOf } from './shelves.ts';
 
-export type { RoleCard, RolePlaces };
+export type { RoleCard };
+
+export interface RolePlaces extends ShelfPlaces {
+  /** Whether the user trusts the project. */
+  readonly trusted?: boolean;
+}
 
 export interface Roles {
   /** By name in lower case. */
@@ -38,16 +44,21 @@ const ANTHROPIC_ALIASES: ReadonlyMap<string, string> = new Map([
 export function readRoles(places: RolePlaces): Roles {
   const roles = new Map(BUILT_IN.map((role) => [role.name, role]));
   const problems = new Map<string, string>();
-  for (const folder of roleFolders(places).toReversed()) {
-    const isTrusted = places.trusted || dirname(dirname(folder)) === places.userHome;
-    for (const path of filesIn(folder, DEEPEST_FOLDER)) {
+  for (const { path: shelf, isOwn, pack } of shelvesOf(places, 'role').toReversed()) {
+    const isTrusted = places.trusted || isOwn;
+    for (const path of statOf(shelf)?.isFile() ? [shelf] : filesIn(shelf, DEEPEST_FOLDER)) {
       try {
-        const role = readRoleFile(path);
+        const written = readRoleFile(path);
+        const role = {
+          ...written,
+          name: nameIn(pack, written.name),
+          prompt: written.prompt && withRoot(written.prompt, pack),
+        };
         const name = role.name.toLowerCase();
         roles.set(name, isTrusted ? role : restricted(role, roles.get(name)));
         problems.delete(name);
       } catch (error) {
-        const name = basename(path, extname(path)).toLowerCase();
+        const name = nameIn(pack, basename(path, extname(path))).toLowerCase();
         roles.delete(name);
         problems.set(name, messageOf(error));
       }
@@ -60,9 +71,11 @@ export function readRoles(places: RolePlaces): Roles {
 export function findRole(name: string, places: RolePlaces): RoleCard {
   const { roles, problems } = readRoles(places);
   const key = name.trim().toLowerCase();
-  const role = roles.get(key);
-  if (role) return role;
   const names = [...roles.keys()];
+  // A pack's own files call its roles by their short names.
+  const inPack = problems.has(key) ? undefined : names.find((one) => one.endsWith(`:${key}`));
+  const role = roles.get(key) ?? roles.get(inPack ?? key);
+  if (role) return role;
   throw new InputError(
     problems.get(key) ??
       `There is no role "${name}". Did you mean "${nearest(key, names)}"? The roles are ${names.join(', ')}.`,

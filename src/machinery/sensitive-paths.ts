@@ -6,6 +6,7 @@ export const TRUSTED_PATHS = [
   '.agents/waymark.yml',
   '.agents/plugins',
   '.agents/tools',
+  '.agents/packs',
   '.mcp.json',
   '.claude/settings.json',
   '.claude/settings.local.json',

@@ -5,9 +5,10 @@ import { assemble, type Blueprint, type Parts } from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
+import type { ShelfPlaces } from '../machinery/shelves.ts';
 import { READERS, TOOLS } from '../runtime/slots.ts';
 import type { Config } from '../settings/config-file.ts';
-import { waymarkHome } from '../settings/places.ts';
+import { placeOf, userHome, waymarkHome } from '../settings/places.ts';
 import { readRecord } from '../settings/project-record.ts';
 import { mergeConfigs, readProjectConfig, readUserConfig } from '../settings/read.ts';
 import { type Caller, notice, surroundingsOf } from './caller.ts';
@@ -35,7 +36,7 @@ export async function configFor(
     return { config: whole, allChecks: whole.checks };
 
   const { restrictionsOf, trustIn } = await import('../settings/trust.ts');
-  const trust = trustIn(home, place.workspace);
+  const trust = trustIn(home, place.workspace, project.repositories ?? []);
   if (trust.is === 'given') return { config: whole, allChecks: whole.checks };
 
   const { config, leftOut } = restrictionsOf(project, user, place, record.checks);
@@ -50,6 +51,13 @@ export async function configFor(
     );
   }
   return { config: mergeConfigs(user, config), allChecks: whole.checks };
+}
+
+/** Where a run that began here would look for skills, tools and the like. */
+export async function shelfPlacesOf(caller: Caller, trustedOnce = false): Promise<ShelfPlaces> {
+  const place = placeOf(caller.cwd);
+  const { repositories } = (await configFor(place, trustedOnce, caller)).config;
+  return { ...place, home: waymarkHome(caller.env), userHome: userHome(caller.env), repositories };
 }
 
 /** A run goes on in the folder that it began in. */

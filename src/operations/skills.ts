@@ -1,14 +1,14 @@
 import { listPipelines, listSkills } from '../compose.ts';
-import { placeOf, userHome, waymarkHome } from '../settings/places.ts';
 import type { Caller } from './caller.ts';
+import { shelfPlacesOf } from './prepare.ts';
 
 export type SkillListing = Awaited<ReturnType<typeof listSkills>> & {
   readonly pipelines: Awaited<ReturnType<typeof listPipelines>>;
 };
 
 /** All that a run would find here to call by name, or what best matches the query. */
-export async function findSkills(query: string, { cwd, env }: Caller): Promise<SkillListing> {
-  const places = { ...placeOf(cwd), home: waymarkHome(env), userHome: userHome(env) };
+export async function findSkills(query: string, caller: Caller): Promise<SkillListing> {
+  const places = await shelfPlacesOf(caller);
   const [found, all] = await Promise.all([listSkills(places, query), listPipelines(places)]);
   const taken = new Set([...found.skills, ...found.commands].map(({ name }) => name.toLowerCase()));
   const shown = all.filter(

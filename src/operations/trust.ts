@@ -29,7 +29,7 @@ export async function trustProject(caller: Caller): Promise<TrustReport> {
   return {
     workspace: place.workspace,
     trusted: true,
-    files: giveTrust(home, place.workspace),
+    files: giveTrust(home, place.workspace, project.repositories ?? []),
     allows,
   };
 }

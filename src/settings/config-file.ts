@@ -66,6 +66,7 @@ const CONFIG_FILE = fields({
   pipelines: z.optional(
     z.record(z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
   ),
+  repositories: list(text),
   checks: list(check),
   runners: z.optional(fields({ scenarios: z.optional(text), mutation: z.optional(text) })),
   boundaries,

@@ -5,7 +5,7 @@ import { join, relative, resolve } from 'node:path';
 import { codeOf, InputError, messageOf } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
 import { readUserText } from '../machinery/encoding.ts';
-import { displayPath } from '../machinery/paths.ts';
+import { displayPath, resolvePath } from '../machinery/paths.ts';
 import type { Config } from './config-file.ts';
 import type { TaskFile } from './task-file.ts';
 
@@ -17,12 +17,12 @@ export async function readTaskFile(path: string, cwd: string): Promise<TaskFile>
 }
 
 export function readUserConfig(home: string, cwd: string): Promise<Config> {
-  return readConfigFile(join(home, 'config'), cwd);
+  return readConfigFile(join(home, 'config'), cwd, home);
 }
 
 /** Its globs and folders are written from the workspace's root, and returned as seen from `cwd`. */
 export async function readProjectConfig({ workspace, cwd }: Place): Promise<Config> {
-  const config = await readConfigFile(join(workspace, '.agents', 'waymark'), cwd);
+  const config = await readConfigFile(join(workspace, '.agents', 'waymark'), cwd, workspace);
   const wayTo = (folder: string): string =>
     relative(cwd, resolve(workspace, folder)).replaceAll('\\', '/');
   config.checks &&= config.checks.map(({ cwd: folder, ...check }) =>
@@ -56,6 +56,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     runners: { ...user.runners, ...project.runners },
     subagents: { ...user.subagents, ...project.subagents },
     pipelines: { ...user.pipelines, ...project.pipelines },
+    repositories: both(project.repositories, user.repositories),
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),
@@ -78,13 +79,16 @@ export function configPath(stem: string): string {
   return [`${stem}.yaml`, `${stem}.yml`].find((path) => existsSync(path)) ?? `${stem}.yaml`;
 }
 
-async function readConfigFile(stem: string, cwd: string): Promise<Config> {
+/** Its repositories are written from `base`, and returned as absolute paths. */
+async function readConfigFile(stem: string, cwd: string, base: string): Promise<Config> {
   const path = configPath(stem);
   if (!existsSync(path)) return {};
   const name = displayPath(cwd, path);
   const source = readSource(path, name);
   const { parseConfigFile } = await import('./config-file.ts');
-  return parseConfigFile(source, name);
+  const config = parseConfigFile(source, name);
+  config.repositories &&= config.repositories.map((folder) => resolvePath(base, folder));
+  return config;
 }
 
 function readSource(path: string, name: string): string {

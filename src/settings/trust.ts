@@ -1,10 +1,12 @@
 /** Whatever in a project runs code or widens rights is inert until the user trusts it. */
 
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { DEFAULT_LIMITS, keyOf, type Limits, type RunEvidence } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
+import { fingerprintOf } from '../machinery/packs/consent.ts';
+import { PACKS, packsIn } from '../machinery/packs/contents.ts';
 import { isInside, resolvePath } from '../machinery/paths.ts';
 import { TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
 import { AUTONOMIES } from '../machinery/values.ts';
@@ -18,17 +20,22 @@ export type Trust =
   | { readonly is: 'given' | 'absent' }
   | { readonly is: 'ended'; readonly changed: readonly string[] };
 
-export function trustIn(home: string, workspace: string): Trust {
+/** `repositories` are those that the project's config points to. By default, those last trusted. */
+export function trustIn(home: string, workspace: string, repositories?: readonly string[]): Trust {
   const { trusted } = readRecord(home, workspace);
   if (!trusted) return { is: 'absent' };
-  const now = filesNeedingTrust(workspace);
+  const now = codeOf(home, workspace, repositories);
   const changed = Object.keys({ ...trusted, ...now }).filter((path) => trusted[path] !== now[path]);
   return changed.length === 0 ? { is: 'given' } : { is: 'ended', changed };
 }
 
 /** Trusts the files as they are now, and returns their paths. */
-export function giveTrust(home: string, workspace: string): string[] {
-  const trusted = filesNeedingTrust(workspace);
+export function giveTrust(
+  home: string,
+  workspace: string,
+  repositories?: readonly string[],
+): string[] {
+  const trusted = codeOf(home, workspace, repositories);
   updateRecord(home, workspace, () => ({ trusted }));
   return Object.keys(trusted);
 }
@@ -41,10 +48,25 @@ export function revokeTrust(home: string, workspace: string): void {
   }));
 }
 
+/** A pack or repository may be large, and so stands as one fingerprint. */
+function codeOf(
+  home: string,
+  workspace: string,
+  repositories: readonly string[] = Object.keys(readRecord(home, workspace).trusted ?? {}).filter(
+    isAbsolute,
+  ),
+): Record<string, string> {
+  const code = filesNeedingTrust(workspace);
+  for (const { name, root } of packsIn(workspace))
+    code[`${PACKS}/${name}`] = fingerprintOf(home, root);
+  for (const root of repositories) code[root] = fingerprintOf(home, root);
+  return code;
+}
+
 /** Whole contents and not hashes: they are small, and no hash has to load at each start. */
 function filesNeedingTrust(workspace: string): Record<string, string> {
   const files: Record<string, string> = {};
-  const queue = [...TRUSTED_PATHS];
+  const queue = TRUSTED_PATHS.filter((path) => path !== PACKS);
   let bytes = 0;
   for (const path of queue) {
     const stats = statSync(join(workspace, path), { throwIfNoEntry: false });

@@ -12,13 +12,13 @@ const SECRET_FILE =
   /\/(\.env(rc|\.(?!example|sample)[^/]+)?|id_(rsa|ecdsa|ed25519)|[^/]+\.(pem|key))$/i;
 
 /** Returns the real path, or throws with the reason for refusing it. */
-export function admit({ kind, path }: Source, run: RunContext, { home }: Layout): string {
+export function admit({ kind, path, root }: Source, run: RunContext, { home }: Layout): string {
   const real = realpathSync.native(path);
   if (kind === 'user') {
     // The model may not read Waymark's home, but the user's instructions may lie there.
     if (/\.md$/i.test(real) && isInside(resolvePath(run.root, home), real)) return real;
-  } else if (!isInside(run.root, real)) {
-    throw new Error('It leads outside the workspace.');
+  } else if (!isInside(root ? resolvePath('/', root) : run.root, real)) {
+    throw new Error(`It leads outside ${root ?? 'the workspace'}.`);
   }
   if (looksSecret(displayPath(run.root, real))) throw new Error('It may hold credentials.');
   if (!run.mayRead(real)) throw new Error('The run may not read it.');

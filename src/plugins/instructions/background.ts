@@ -54,8 +54,7 @@ export class Background {
     this.#limit = Math.min(LARGEST_FILE, Math.floor(run.window * SHARE_OF_WINDOW));
     this.#room = 2 * this.#limit;
     for (const source of sources) {
-      const pointers =
-        source.kind === 'prompts' ? this.#takePrompts(source.path) : this.#take(source);
+      const pointers = source.kind === 'prompts' ? this.#takePrompts(source) : this.#take(source);
       this.#map(source, pointers);
     }
   }
@@ -80,7 +79,7 @@ export class Background {
       const kind = hops > 0 && isInside(this.#run.root, real) ? 'project' : source.kind;
       const pointers = imports.flatMap((path) =>
         hops < MOST_HOPS && this.#taken.size < MOST_FILES
-          ? this.#take({ kind, path }, hops + 1)
+          ? this.#take({ ...source, kind, path }, hops + 1)
           : path,
       );
       // People write a project's paths from the file's folder or from the root.
@@ -113,33 +112,34 @@ export class Background {
     return text;
   }
 
-  #takePrompts(folder: string): string[] {
-    const system = join(folder, 'system.md');
-    const pointers = this.#isFile(system) ? this.#take({ kind: 'prompts', path: system }) : [];
+  #takePrompts(source: Source): string[] {
+    const at = (name: string): Source => ({ ...source, path: join(source.path, name) });
+    const system = at('system.md');
+    const pointers = this.#isFile(system.path) ? this.#take(system) : [];
     // Leaves room for the instructions of the folders that the run will come to.
     const reserve = this.#limit / 2;
-    for (const path of this.#filesBelow(join(folder, 'domain'))) {
-      const text = this.#peek({ kind: 'prompts', path }, SMALL_FILE * MOST_BYTES_A_TOKEN);
+    for (const path of this.#filesBelow(at('domain'))) {
+      const text = this.#peek({ ...source, path }, SMALL_FILE * MOST_BYTES_A_TOKEN);
       const fits =
         text && tokensOf(text) <= Math.min(SMALL_FILE, this.#room - reserve, this.#limit);
-      pointers.push(...(fits ? this.#take({ kind: 'prompts', path }) : [path]));
+      pointers.push(...(fits ? this.#take({ ...source, path }) : [path]));
     }
-    return [...pointers, ...this.#filesBelow(join(folder, 'tasks'))];
+    return [...pointers, ...this.#filesBelow(at('tasks'))];
   }
 
-  #map({ kind, path: from }: Source, pointers: readonly string[]): void {
+  #map(source: Source, pointers: readonly string[]): void {
     const lines: string[] = [];
     for (const path of pointers.filter((pointer) => this.#isFile(pointer))) {
       const real = resolvePath(this.#run.root, path);
       if (this.#taken.has(real) || this.#mapped.has(real)) continue;
-      const start = this.#peek({ kind, path }, TITLE_BYTES);
+      const start = this.#peek({ ...source, path }, TITLE_BYTES);
       if (start === undefined || !this.#run.mayRead(real)) continue;
       this.#mapped.add(real);
       const title = firstChars(titleOf(start), LONGEST_TITLE);
       lines.push(`- ${this.#labelOf(path)}${title && `: ${title}`}`.replace(/\s/g, ' '));
     }
     if (lines.length === 0) return;
-    const label = this.#labelOf(from);
+    const label = this.#labelOf(source.path);
     const shown = lines.slice(0, MOST_MAP_LINES);
     const room = Math.min(this.#limit / 2, this.#room);
     while (shown.length > 1 && tokensOf(shown.join()) > room) shown.pop();
@@ -173,15 +173,16 @@ export class Background {
   }
 
   /** Sorted by code unit, so that neither the file system nor the locale has a say. */
-  #filesBelow(folder: string): string[] {
+  #filesBelow(source: Source): string[] {
+    const folder = source.path;
     this.#watch(folder);
     if (!statOf(folder)?.isDirectory()) return [];
     try {
-      return readdirSync(this.#admit({ kind: 'prompts', path: folder }), { withFileTypes: true })
+      return readdirSync(this.#admit(source), { withFileTypes: true })
         .filter(({ name }) => !name.startsWith('.'))
         .flatMap((entry) => {
           const path = join(folder, entry.name);
-          return entry.isDirectory() ? this.#filesBelow(path) : [path];
+          return entry.isDirectory() ? this.#filesBelow({ ...source, path }) : [path];
         })
         .sort();
     } catch (error) {

@@ -3,6 +3,7 @@
 import { type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Layout, RunContext } from '../../api.ts';
+import { shelvesOf } from '../../machinery/shelves.ts';
 
 /** Recorded: a digest of each document that the model has been given, by label. */
 export const SEEN = 'instructions.seen';
@@ -12,20 +13,26 @@ export const ENTERED = 'instructions.entered';
 export interface Source {
   readonly kind: 'user' | 'project' | 'prompts';
   readonly path: string;
+  /** The folder that it may not lead out of, where that is not the workspace. */
+  readonly root?: string;
 }
 
 /** A fixed list costs the same in a folder of any size, and picks alike on any file system. */
 const NAMES = [...spellingsOf('Agents'), ...spellingsOf('Claude'), '.claude/CLAUDE.md'];
 
 /** From the general to the particular. */
-export function sourcesOf(run: RunContext, { userHome, home }: Layout): Source[] {
+export function sourcesOf(run: RunContext, layout: Layout): Source[] {
+  const { userHome, home } = layout;
   const own = [join(userHome, '.claude'), userHome, join(userHome, '.agents'), home];
-  const prompts = join(run.root, '.agents', 'prompts');
+  const prompts = shelvesOf(layout, 'prompt').map(({ path, isOwn, pack }): Source => {
+    // A link in a project must not open the user's files to it.
+    return { kind: 'prompts', path, root: isOwn ? (pack?.root ?? path) : undefined };
+  });
   const entered = enteredBy(run).map((folder) => join(run.root, folder));
   return [
     ...filesIn(own, 'user'),
     ...filesIn([run.root], 'project'),
-    ...(statOf(prompts) ? [{ kind: 'prompts', path: prompts } as const] : []),
+    ...prompts,
     ...filesIn([...foldersBelow(run.root, run.cwd), ...entered], 'project'),
   ];
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { InputError, type Layout, messageOf } from '../../api.ts';
 import { entriesOf } from '../../machinery/disk.ts';
 import { readUserText } from '../../machinery/encoding.ts';
+import { nameIn } from '../../machinery/packs/contents.ts';
 import { displayPath } from '../../machinery/paths.ts';
 import { shelvesOf } from '../../machinery/shelves.ts';
 import { BUILT_IN } from './built-in/index.ts';
@@ -37,19 +38,17 @@ const AFTER_NAME = /^(\s|[\u2e80-\uffff]|$)/;
 
 /** Of two with one name, only the nearer. */
 export function shelved(places: Places): Source[] {
-  const written = shelvesOf(places)
-    .filter(({ kind }) => kind === 'command')
-    .flatMap(({ folder, isOwn }) =>
-      entriesOf(folder)
-        .filter(({ name }) => ENDING.test(name) && !name.startsWith('.'))
-        .map(
-          ({ name }): Source => ({
-            name: name.replace(ENDING, '').toLowerCase(),
-            owner: isOwn ? 'user' : 'project',
-            path: join(folder, name),
-          }),
-        ),
-    );
+  const written = shelvesOf(places, 'command').flatMap(({ path: folder, isOwn, pack }) =>
+    entriesOf(folder)
+      .filter(({ name }) => ENDING.test(name) && !name.startsWith('.'))
+      .map(
+        ({ name }): Source => ({
+          name: nameIn(pack, name.replace(ENDING, '')).toLowerCase(),
+          owner: isOwn ? 'user' : 'project',
+          path: join(folder, name),
+        }),
+      ),
+  );
   const builtIn = Object.keys(BUILT_IN).map((name): Source => ({ name, owner: 'waymark' }));
   const all = [...written, ...builtIn];
   return all.filter((one) => all.find(({ name }) => name === one.name) === one);

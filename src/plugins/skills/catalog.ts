@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { digest, messageOf } from '../../api.ts';
 import { nearest } from '../../machinery/nearest.ts';
+import { nameIn } from '../../machinery/packs/contents.ts';
 import { HeaderCache } from './header-cache.ts';
 import { type Found, type Problem, scan } from './scan.ts';
 import type { Header, Shelf, Skill } from './skill.ts';
@@ -90,22 +91,22 @@ export class Catalog {
   }
 
   /** To be overridden from another shelf is usual. Within one, it is a mistake. */
-  #add(skill: Skill, { folder }: Shelf): void {
+  #add(skill: Skill, shelf: Shelf): void {
     const first = this.#byName.get(skill.name.toLowerCase());
     if (!first) {
       this.#byName.set(skill.name.toLowerCase(), skill);
       this.skills.push(skill);
-    } else if (first.path.startsWith(folder)) {
+    } else if (first.path.startsWith(shelf.path) && first.path !== skill.path) {
       const message = `It is left out, since ${first.path} has the name "${skill.name}" too.`;
       this.#problems.push({ path: skill.path, message });
     }
   }
 }
 
-function skillOf(header: Header, { path, route }: Found, { kind, isOwn }: Shelf): Skill {
+function skillOf(header: Header, { path, route }: Found, { kind, isOwn, pack }: Shelf): Skill {
   const alias = route.at(-1) ?? '';
   const { description, triggers, evidence, makes, badEvidence, problems } = header;
-  const name = kind === 'skill' ? (header.name ?? alias) : route.join(':');
+  const name = nameIn(pack, kind === 'skill' ? (header.name ?? alias) : route.join(':'));
   const onlyFor = kind === 'skill' ? header.onlyFor : 'user';
   // Spreading headers of many shapes would take longer than reading them.
   return {
@@ -114,6 +115,7 @@ function skillOf(header: Header, { path, route }: Found, { kind, isOwn }: Shelf)
     alias,
     path,
     isOwn,
+    pack,
     onlyFor,
     description,
     triggers,
@@ -124,10 +126,18 @@ function skillOf(header: Header, { path, route }: Found, { kind, isOwn }: Shelf)
   };
 }
 
-function problemsOf({ kind, name, alias, path, badEvidence, problems = [] }: Skill): Problem[] {
+function problemsOf({
+  kind,
+  name,
+  alias,
+  path,
+  pack,
+  badEvidence,
+  problems = [],
+}: Skill): Problem[] {
   const messages = [...problems];
   if (badEvidence) messages.push(badEvidence);
-  if (kind === 'skill' && name !== alias) {
+  if (kind === 'skill' && name !== nameIn(pack, alias)) {
     messages.push(`Its name, "${name}", is not its folder's. It answers to both.`);
   }
   return messages.map((message) => ({ path, message }));

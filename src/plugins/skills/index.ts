@@ -10,7 +10,7 @@ type Places = Omit<Layout, 'outputs'>;
 export const skills =
   (options: SkillsOptions): Plugin =>
   (host) => {
-    const shelves = (): Shelf[] => shelvesOf(options.layout);
+    const shelves = (): Shelf[] => shelvesOf(options.layout, 'skill', 'command');
     let library: Promise<Library> | undefined;
     const open = (): Promise<Library> =>
       (library ??= import('./library.ts').then(({ Library }) => Library.open(options, shelves)));
@@ -48,12 +48,12 @@ export const skills =
 
 export async function listSkills(places: Places, query?: string): Promise<Listing> {
   const { Catalog } = await import('./catalog.ts');
-  return (await Catalog.read(shelvesOf(places), places.home)).listing(query);
+  return (await Catalog.read(shelvesOf(places, 'skill', 'command'), places.home)).listing(query);
 }
 
 /** The skill or prompt command that `/name input` calls for. */
 export async function skillFor(words: string, places: Places): Promise<Skill | undefined> {
-  const shelves = shelvesOf(places);
+  const shelves = shelvesOf(places, 'skill', 'command');
   if (shelves.length === 0) return undefined;
   const [{ Catalog }, { callOf }] = await Promise.all([
     import('./catalog.ts'),

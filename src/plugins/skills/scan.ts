@@ -1,8 +1,9 @@
 /** Finds the files on a shelf. With a thousand skills, each costs one `stat` and nothing more. */
 
 import { readdirSync, type Stats, statSync } from 'node:fs';
-import { sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { codeOf, messageOf } from '../../api.ts';
+import { orNothing } from '../../machinery/disk.ts';
 import type { Shelf } from './skill.ts';
 
 /** Folders may group skills and commands. The limit also ends a loop of links. */
@@ -20,7 +21,7 @@ export interface Problem {
   readonly message: string;
 }
 
-export function scan({ kind, folder }: Shelf, problems: Problem[]): Found[] {
+export function scan({ kind, path: shelf, pack }: Shelf, problems: Problem[]): Found[] {
   const found: Found[] = [];
 
   const visit = (path: string, route: readonly string[]): void => {
@@ -39,7 +40,10 @@ export function scan({ kind, folder }: Shelf, problems: Problem[]): Found[] {
     }
   };
 
-  visit(folder, []);
+  // A pack may name one skill or command, in place of a folder of them.
+  const single = pack && orNothing(() => FINDERS[kind](shelf, [basename(shelf)]));
+  if (single) return [single];
+  visit(shelf, []);
   return found;
 }
 

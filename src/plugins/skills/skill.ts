@@ -1,4 +1,5 @@
 import type { Evidence, Layout } from '../../api.ts';
+import type { Shelf as AnyShelf } from '../../machinery/shelves.ts';
 
 /** Rules that load a skill without being asked. */
 export interface Triggers {
@@ -29,11 +30,12 @@ export interface Skill extends Header {
   /** Its folder's or file's name, to which it also answers. */
   readonly alias: string;
   readonly path: string;
-  /** It is in the user's home, and so needs no trust. */
+  /** It is the user's or has their consent, and so needs no trust. */
   readonly isOwn: boolean;
+  readonly pack?: Shelf['pack'];
 }
 
-export type { Shelf } from '../../machinery/shelves.ts';
+export type Shelf = AnyShelf<Skill['kind']>;
 
 export interface SkillsOptions {
   readonly layout: Layout;

@@ -1,5 +1,5 @@
 import { allow, ask, deny, type Guard, type Layout, type Plugin } from '../../api.ts';
-import { roleFolders } from '../../machinery/roles/folders.ts';
+import { shelvesOf } from '../../machinery/shelves.ts';
 import type { Task, Team } from './team.ts';
 
 export interface Options {
@@ -51,7 +51,7 @@ export const subagents =
       },
       run: async ({ tasks }, context) => (await open()).delegate(tasks, context),
     });
-    if (mayDelegate && roleFolders(options.layout).length > 0)
+    if (mayDelegate && shelvesOf(options.layout, 'role').length > 0)
       host.system(async (run) => (await open()).sections(run));
   };
 

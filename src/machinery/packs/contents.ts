@@ -1,0 +1,70 @@
+/** Where a pack keeps what. The layout is that of a Claude Code plugin, with more kinds. */
+
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { entriesOf, orNothing, statOf, textOf } from '../disk.ts';
+import { isInside } from '../paths.ts';
+
+export interface Pack {
+  /** What its skills, commands and roles are called by, as in `/name:skill`. A repository has none. */
+  readonly name?: string;
+  readonly root: string;
+}
+
+/** From the workspace's root or the user's home. */
+export const PACKS = '.agents/packs';
+export const MANIFEST = '.claude-plugin/plugin.json';
+export const PLUGIN_ROOT = /\$(?:CLAUDE_PLUGIN_ROOT\b|\{CLAUDE_PLUGIN_ROOT\})/g;
+
+/** A path that the manifest gives under `key` adds to the usual one, unless it `replaces` it. */
+const KINDS = {
+  skill: { usual: 'skills', key: 'skills' },
+  command: { usual: 'commands', key: 'commands', replaces: true },
+  role: { usual: 'agents', key: 'agents', replaces: true },
+  prompt: { usual: 'prompts' },
+  eval: { usual: 'evals' },
+  tool: { usual: 'tools' },
+  plugin: { usual: 'plugins' },
+  hooks: { usual: 'hooks/hooks.json', key: 'hooks' },
+  mcp: { usual: '.mcp.json', key: 'mcpServers' },
+};
+
+export type Kind = keyof typeof KINDS;
+
+export function packsIn(level: string): Required<Pack>[] {
+  const folder = join(level, PACKS);
+  if (!existsSync(folder)) return [];
+  return entriesOf(folder)
+    .map(({ name }) => ({ name, root: join(folder, name) }))
+    .filter(({ name, root }) => !name.startsWith('.') && statOf(root)?.isDirectory())
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function nameIn(pack: Pack | undefined, name: string): string {
+  return pack?.name === undefined ? name : `${pack.name}:${name}`;
+}
+
+/** For prose and for an argument. A shell's script gets the root as a variable instead. */
+export function withRoot(text: string, pack: Pack | undefined): string {
+  return pack ? text.replace(PLUGIN_ROOT, () => pack.root) : text;
+}
+
+/** The paths that exist. Hooks or servers that the manifest spells out give the manifest's own. */
+export function contentsOf(root: string, kind: Kind): string[] {
+  const { usual, key, replaces }: { usual: string; key?: string; replaces?: boolean } = KINDS[kind];
+  const given = [(key && manifestOf(root)[key]) ?? []].flat();
+  const inline = kind === 'hooks' || kind === 'mcp' ? [MANIFEST] : [];
+  const named = given.flatMap((one) => (typeof one === 'string' ? one : inline));
+  const usuals = replaces && named.length > 0 ? [] : [usual, `.agents/${usual}`];
+  if (kind === 'skill' && existsSync(join(root, 'SKILL.md'))) usuals.push('.');
+  const paths = new Set([...usuals, ...named].map((path) => resolve(root, path)));
+  return [...paths].filter((path) => isInside(root, path) && existsSync(path));
+}
+
+/** Empty where there is none. A faulty one is refused when the pack is added. */
+export function manifestOf(root: string): JsonObject {
+  const text = textOf(join(root, MANIFEST)).trim();
+  const manifest = orNothing((): unknown => text && JSON.parse(text));
+  return isObject(manifest) ? (manifest as JsonObject) : {};
+}
