@@ -23,6 +23,7 @@ export {
   tokensOfHead,
   tokensOfMessages,
 } from './core/tokens.ts';
+export { portableName } from './core/tool-names.ts';
 export { defused, fromWaymark, PLAN, tagged } from './core/wording.ts';
 export type { RunContext } from './runtime/context.ts';
 export { allow, ask, deny } from './runtime/guard.ts';

@@ -25,6 +25,7 @@ import { shell } from '../plugins/shell/index.ts';
 import { skillFor, skills } from '../plugins/skills/index.ts';
 import { requireRunner, specs } from '../plugins/specs/index.ts';
 import { subagents } from '../plugins/subagents/index.ts';
+import { toolbox } from '../plugins/toolbox/index.ts';
 import { keepTrust, type TrustRecord } from '../plugins/trust/index.ts';
 import { briefingOf } from '../runtime/briefing.ts';
 import { hostFor, type Plugin } from '../runtime/host.ts';
@@ -102,6 +103,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
       limits: config.subagents ?? {},
       isTrusted,
     }),
+    toolbox,
     evidence: evidence(unvetted),
     specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),

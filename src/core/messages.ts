@@ -1,4 +1,6 @@
-import type { Json, JsonObject } from './json.ts';
+import { inputOf } from './gist.ts';
+import { isObject, type Json, type JsonObject } from './json.ts';
+import { CALL_TOOL } from './tool-names.ts';
 
 export interface Image {
   readonly mediaType: string;
@@ -105,6 +107,16 @@ export function textOf(parts: readonly Part[]): string {
   return parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
 }
 
+/** The calls as they were meant. Only the provider is ever shown `call_tool` around one. */
 export function callsOf(parts: readonly Part[]): CallPart[] {
-  return parts.filter((part) => part.type === 'call');
+  return parts.filter((part) => part.type === 'call').map(unwrapped);
+}
+
+/** Models also write the inner arguments as JSON text, or beside the name. */
+export function unwrapped(call: CallPart): CallPart {
+  const input = call.name === CALL_TOOL ? inputOf(call.arguments) : undefined;
+  if (!isObject(input) || typeof input.name !== 'string') return call;
+  const { name, arguments: given, ...beside } = input;
+  const written = typeof given === 'string' ? given : JSON.stringify(given ?? beside);
+  return { ...call, name, arguments: written };
 }

@@ -3,7 +3,7 @@ import type { Part, Reply } from '../core/messages.ts';
 import { limitOf, sizeOf, tokensOfMessages } from '../core/tokens.ts';
 import { REMINDER } from '../core/wording.ts';
 import { reminderOf } from './briefing.ts';
-import { toolsOf } from './ready.ts';
+import { announceTools, listTools } from './listing.ts';
 import type { Run } from './run.ts';
 import { BEFORE_ASK, READERS, SYSTEM } from './slots.ts';
 
@@ -14,13 +14,13 @@ const FAR_BEHIND = 16_000;
 export async function openContext(run: Run): Promise<void> {
   const given = await Promise.all(run.slots.get(SYSTEM).map(async (source) => source(run)));
   const sections = given.flat().map((section) => ({ ...section, text: run.mask(section.text) }));
-  const tools = [...toolsOf(run).values()].filter(({ listed }) => listed ?? true);
+  const tools = await listTools(run);
   await run.append({
     type: 'context.opened',
     reason: 'start',
     system: sections.map(({ text }) => text).join('\n\n'),
     sections: sections.map(({ kind, label, text }) => ({ kind, label, length: text.length })),
-    tools: tools.map(({ name, description, input }) => ({ name, description, input })),
+    tools,
     seed: [],
   });
 }
@@ -34,6 +34,7 @@ export async function readWords(run: Run): Promise<void> {
 
 /** Asks for the next step, or else makes room for it. The loop then looks at its limits again. */
 export async function askModel(run: Run): Promise<void> {
+  await announceTools(run);
   for (const hook of run.slots.get(BEFORE_ASK)) await hook(run);
   await remind(run);
   const reason = reasonToCompact(run);

@@ -8,6 +8,7 @@ import type { Progress, Shell, Workspace } from '../core/ports.ts';
 import type { Result } from '../core/result.ts';
 import type { RunChange } from '../core/state.ts';
 import type { Order } from './order.ts';
+import type { Tool } from './tool.ts';
 
 export interface Question extends Pick<Wait, 'kind' | 'text' | 'always' | 'startsWork'> {
   /** Names exactly what is asked. An answer counts for this key and no other. */
@@ -63,6 +64,10 @@ export interface RunContext {
   readonly delegate: (order: Order) => Promise<Result>;
   /** What one of this run's children did. */
   readonly journalOf: (child: string) => Promise<Iterable<Entry>>;
+  /** The tools that this run may call, by the names that the model uses. */
+  readonly tools: () => ReadonlyMap<string, Tool>;
+  /** Has every source of tools find all of its own. Returns why some could not. */
+  readonly discover: () => Promise<string[]>;
   /** Calls a tool through the guards and the journal. Under one id, it takes effect at most once. */
   readonly invoke: (id: string, tool: string, input: JsonObject) => Promise<CallResult>;
   /** Whether the user has words waiting. They are heard between steps, so a long one should end. */

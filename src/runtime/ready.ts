@@ -3,18 +3,15 @@
 import { messageOf, ToolError } from '../core/errors.ts';
 import { isObject, type Json, type JsonObject } from '../core/json.ts';
 import type { PendingCall } from '../core/state.ts';
+import { portableName } from '../core/tool-names.ts';
 import type { ReadyCall } from './guard.ts';
+import { someOf, toolsOf } from './listing.ts';
 import type { Run } from './run.ts';
-import { TOOL_SOURCES, TOOLS } from './slots.ts';
+import { TOOL_SOURCES } from './slots.ts';
 import type { Tool, Touch } from './tool.ts';
 
-export function toolsOf({ slots, charter: { role } }: Run): Map<string, Tool> {
-  const tools = [
-    ...slots.get(TOOL_SOURCES).flatMap((source) => source.known()),
-    ...slots.get(TOOLS),
-  ].filter(({ name }) => (role?.tools?.includes(name) ?? true) && !role?.without?.includes(name));
-  return new Map(tools.map((tool) => [tool.name, tool]));
-}
+/** Tokens for the names that a call of an unknown tool is answered with. */
+const NAMES = 120;
 
 export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall> {
   const tool = await findTool(call.name, run);
@@ -27,16 +24,21 @@ export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall>
 }
 
 async function findTool(name: string, run: Run): Promise<Tool> {
-  const known = toolsOf(run).get(name);
+  const known = toolsOf(run).get(portableName(name));
   if (known) return known;
   for (const source of run.slots.get(TOOL_SOURCES)) await source.discover(run, name);
   const tools = toolsOf(run);
-  const tool = tools.get(name);
+  const tool = tools.get(portableName(name));
   if (tool) return tool;
-  const message =
-    name === '' ? 'The call names no tool.' : `There is no tool "${name.slice(0, 80)}".`;
+
+  const short = name.slice(0, 80);
+  const { nearest } = await import('../machinery/nearest.ts');
+  const listed = run.state.conversation.prompt.tools.map((one) => one.name);
+  const meant = nearest(short, [...tools.keys()]);
+  const names = new Set(meant && !listed.includes(meant) ? [meant, ...listed] : listed);
+  const message = name === '' ? 'The call names no tool.' : `There is no tool "${short}".`;
   throw new ToolError('unknown_tool', message, {
-    suggestion: `Use one of: ${[...tools.keys()].join(', ')}.`,
+    suggestion: `Use one of: ${someOf([...names], NAMES)}.`,
   });
 }
 

@@ -23,9 +23,11 @@ import type { Question, RunContext } from './context.ts';
 import type { Crew, Nursery } from './crew.ts';
 import { fitEvent, fitPrompt } from './fit.ts';
 import { mayRead } from './guard.ts';
+import { discoverTools, toolsOf } from './listing.ts';
 import type { Log } from './log.ts';
 import type { Order } from './order.ts';
 import { LISTENERS } from './slots.ts';
+import type { Tool } from './tool.ts';
 import { Tracker } from './tracker.ts';
 import { Waiting } from './waiting.ts';
 
@@ -207,6 +209,10 @@ export class Run implements RunContext {
 
   readonly journalOf = async (child: string): Promise<Iterable<Entry>> =>
     (await this.ports.nursery?.())?.entries(child) ?? [];
+
+  readonly tools = (): ReadonlyMap<string, Tool> => toolsOf(this);
+
+  readonly discover = (): Promise<string[]> => discoverTools(this);
 
   readonly invoke = (id: string, tool: string, input: JsonObject): Promise<CallResult> =>
     invoke(id, tool, input, this);

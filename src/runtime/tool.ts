@@ -35,6 +35,8 @@ export type ToolOutput =
 export interface ToolSource {
   /** Those known so far. It starts nothing. */
   known(): readonly Tool[];
+  /** The names of servers whose tools are not known yet, as a hint to the model. */
+  unopened?(): readonly string[];
   /** Learns of the tool with this name, if that could be its own, or else of all its tools. */
   discover(run: RunContext, name?: string): Promise<void>;
 }
@@ -52,7 +54,9 @@ export interface Preview {
 
 export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly permission: Permission;
-  /** False: the model is not shown it, though a call of it works. Tools from outside are `if-room`. */
+  /** A JSON Schema of the result's `value`, for the signature that a program is written against. */
+  readonly output?: JsonObject;
+  /** False: the model finds it by search, and a call of it works. Tools from outside are `if-room`. */
   readonly listed?: boolean | 'if-room';
   /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
   readonly repeatable?: boolean;

@@ -2,7 +2,6 @@ import { isObject } from '../../core/json.ts';
 import {
   type AssistantMessage,
   type CallPart,
-  callsOf,
   type Message,
   type Prompt,
   type Reply,
@@ -87,7 +86,7 @@ function rewrite(message: Message, results: readonly ToolMessage[]): Message {
 }
 
 function writeReply(message: AssistantMessage): AssistantMessage {
-  const calls = callsOf(message.parts);
+  const calls = message.parts.filter((part) => part.type === 'call');
   if (calls.length === 0) return message;
   const text = [textOf(message.parts), ...calls.map(writeCall)].filter(Boolean).join('\n');
   const reasoning = message.parts.filter((part) => part.type === 'reasoning');

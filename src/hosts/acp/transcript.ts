@@ -4,6 +4,7 @@ import { apply } from '../../core/apply.ts';
 import type { Entry, EventOf } from '../../core/events.ts';
 import { inputOf } from '../../core/gist.ts';
 import { formatDuration } from '../../core/limits.ts';
+import { unwrapped } from '../../core/messages.ts';
 import type { Progress } from '../../core/ports.ts';
 import { resultOf } from '../../core/result.ts';
 import type { State } from '../../core/state.ts';
@@ -129,9 +130,10 @@ export class Transcript {
   #replied({ reply }: EventOf<'model.replied'>): void {
     const streamed = new Set(this.#sent);
     for (const part of reply.parts) {
-      if (part.type === 'call')
-        this.#begin(callOf(part.id, part.name, inputOf(part.arguments), this.#cwd));
-      else if (!streamed.has(part.type)) this.#chunk(part.type, part.text);
+      if (part.type === 'call') {
+        const { id, name, arguments: written } = unwrapped(part);
+        this.#begin(callOf(id, name, inputOf(written), this.#cwd));
+      } else if (!streamed.has(part.type)) this.#chunk(part.type, part.text);
     }
     this.#endMessage();
   }

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { portableName } from '../../api.ts';
 import { matchBroadly, matchExactly, type PathTest } from '../../machinery/globs.ts';
 import { parseRule, type Rules } from '../../machinery/rules.ts';
 import type { Rulebook, RuleList } from './policy.ts';
@@ -27,9 +28,9 @@ function listOf(texts: readonly string[], root: string, reading: Reading): RuleL
   const rules = texts.flatMap((text) => compile(text, root, reading) ?? []);
   const byTool = new Map<string, Compiled[]>();
   const about = (tool: string): Compiled[] => {
-    const found =
-      byTool.get(tool) ??
-      rules.filter(({ names }) => names.some((name) => matches(name, canonicalName(tool))));
+    const isAbout = (name: Pieces): boolean =>
+      [tool, portableName(tool)].some((spelling) => matches(name, canonicalName(spelling)));
+    const found = byTool.get(tool) ?? rules.filter(({ names }) => names.some(isAbout));
     byTool.set(tool, found);
     return found;
   };

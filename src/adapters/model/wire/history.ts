@@ -8,12 +8,12 @@ import {
   type ToolMessage,
   type UserMessage,
 } from '../../../core/messages.ts';
+import { PORTABLE_NAME } from '../../../core/tool-names.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Format, ValidCall, ValidPart } from './format.ts';
 import { parseJson, wellFormedJson } from './json-text.ts';
 
 const PORTABLE_ID = /^[\w-]{1,40}$/;
-const PORTABLE_NAME = /^[A-Za-z_][\w-]{0,63}$/;
 const NO_TEXT = '(empty)';
 const BAD_ARGUMENTS_SHOWN = 2000;
 

@@ -1,0 +1,146 @@
+/** Which tools a run has, which of them the model is shown, and how it hears of the others. */
+
+import type { Role } from '../core/children.ts';
+import { digest } from '../core/digest.ts';
+import { messageOf, StoreError } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import { count } from '../core/limits.ts';
+import type { ToolSpec } from '../core/messages.ts';
+import { tokensOf } from '../core/tokens.ts';
+import { CALL_TOOL, portableName, RUN_CODE, SEARCH_TOOLS, serverOf } from '../core/tool-names.ts';
+import type { Run } from './run.ts';
+import { TOOL_SOURCES, TOOLS } from './slots.ts';
+import type { Tool } from './tool.ts';
+import { Waiting } from './waiting.ts';
+
+/** Tokens for all the tools from outside, and their share of a small window. */
+const ROOM = 2500;
+const SHARE = 1 / 16;
+
+/** Tokens for the names in the hint, and in a note. */
+const HINT = 40;
+const NOTE = 300;
+
+/** These give no right of their own: they lead to the tools that a role has anyway. */
+const GATEWAYS: readonly string[] = [SEARCH_TOOLS, CALL_TOOL];
+
+/** The record of the unlisted tools that the model knows of, each with its schema's digest. */
+const TOLD = 'tools told';
+
+/** By the names that the model uses. */
+export function toolsOf({ slots, charter: { role } }: Run): Map<string, Tool> {
+  const tools = [
+    ...slots.get(TOOL_SOURCES).flatMap((source) => source.known()),
+    ...slots.get(TOOLS),
+  ];
+  const allowed = tools.filter(({ name }) => mayUse(name, role));
+  const needsGateways =
+    allowed.some(isFromOutside) || role?.tools?.some((name) => name.startsWith('mcp__'));
+  const gateways = needsGateways ? tools.filter(({ name }) => GATEWAYS.includes(name)) : [];
+  return new Map([...allowed, ...gateways].map((tool) => [portableName(tool.name), tool]));
+}
+
+function mayUse(name: string, role: Role | undefined): boolean {
+  if (!role) return true;
+  const server = serverOf(name);
+  const spellings = [name, portableName(name), `mcp__${server}`, `mcp__${server}__*`];
+  const isIn = (list: readonly string[]): boolean => spellings.some((one) => list.includes(one));
+  return isIn(role.tools ?? [name]) && !isIn(role.without ?? []);
+}
+
+function isFromOutside({ listed }: Tool): boolean {
+  return listed === 'if-room';
+}
+
+/** What a search finds needs no announcement. */
+export async function discoverTools(run: Run): Promise<string[]> {
+  const before = toolsOf(run);
+  const sources = run.slots.get(TOOL_SOURCES);
+  const outcomes = await Promise.allSettled(sources.map(async (source) => source.discover(run)));
+  const errors = outcomes.flatMap((one): unknown[] => ('reason' in one ? [one.reason] : []));
+  const halting = errors.find((error) => error instanceof Waiting || error instanceof StoreError);
+  if (halting) throw halting;
+  const found = [...toolsOf(run)].flatMap(([name, tool]) => (before.has(name) ? [] : [tool]));
+  await markAsTold(found, run);
+  return errors.map(messageOf);
+}
+
+/** The list for a run's first context. Every later one has the same. */
+export async function listTools(run: Run): Promise<ToolSpec[]> {
+  const tools = [...toolsOf(run).values()];
+  const outside = tools.filter(isFromOutside);
+  const hidden = fitTogether(outside, Math.min(ROOM, run.window * SHARE)) ? [] : outside;
+  const unopened = run.slots.get(TOOL_SOURCES).flatMap((source) => source.unopened?.() ?? []);
+  await markAsTold(hidden, run);
+
+  const isListed = ({ name, listed = true }: Tool): boolean => {
+    if (name === RUN_CODE) return listed === true || outside.length + unopened.length > 0;
+    return listed === 'if-room' ? hidden.length === 0 : listed;
+  };
+  return tools.filter(isListed).map((tool) => {
+    const hint = tool.name === SEARCH_TOOLS ? hintAt(hidden, unopened) : '';
+    return { ...specOf(tool), description: tool.description + hint };
+  });
+}
+
+function specOf({ name, description, input }: Tool): ToolSpec {
+  return { name: portableName(name), description, input };
+}
+
+function fitTogether(tools: readonly Tool[], room: number): boolean {
+  let left = room;
+  return tools.every((tool) => (left -= tokensOf(JSON.stringify(specOf(tool)))) >= 0);
+}
+
+function hintAt(hidden: readonly Tool[], unopened: readonly string[]): string {
+  const names = hidden.map(({ name }) => serverOf(name) ?? name);
+  const groups = [...new Set([...unopened, ...names])];
+  return groups.length === 0 ? '' : ` There are: ${someOf(groups, HINT)}.`;
+}
+
+/** As many as fit into so many tokens, and a count of the rest. */
+export function someOf(names: readonly string[], tokens: number): string {
+  let left = tokens;
+  const end = names.findIndex((name) => (left -= tokensOf(name) + 1) < 0);
+  if (end === -1) return names.join(', ');
+  return [...names.slice(0, end), `${names.length - end} more`].join(', ');
+}
+
+/** The list never changes, so a tool that is new or takes other arguments is told of at the tail. */
+export async function announceTools(run: Run): Promise<void> {
+  const told = toldIn(run);
+  const listed = new Map(run.state.conversation.prompt.tools.map((tool) => [tool.name, tool]));
+  const late = [...toolsOf(run).values()].filter((tool) => {
+    const name = portableName(tool.name);
+    if (tool.listed === false || GATEWAYS.includes(name)) return false;
+    const shown = listed.get(name);
+    return stampOf(tool) !== (told[name] ?? (shown && stampOf(shown)));
+  });
+  if (late.length === 0) return;
+
+  const names = late.map(({ name }) => portableName(name));
+  const text =
+    `Now available, new or changed (${count(late.length, 'tool')}): ${someOf(names, NOTE)}. ` +
+    `${SEARCH_TOOLS} shows a tool's arguments, and ${CALL_TOOL} calls it.`;
+  await run.note('tools', text);
+  await markAsTold(late, run);
+}
+
+function toldIn(run: Run): JsonObject {
+  const recorded = run.recall(TOLD);
+  return isObject(recorded) ? recorded : {};
+}
+
+async function markAsTold(tools: readonly Tool[], run: Run): Promise<void> {
+  if (tools.length === 0) return;
+  const added = tools.map((tool) => [portableName(tool.name), stampOf(tool)]);
+  await run.record(TOLD, { ...toldIn(run), ...Object.fromEntries(added) });
+}
+
+const stamps = new WeakMap<object, string>();
+
+function stampOf({ input }: ToolSpec): string {
+  const stamp = stamps.get(input) ?? digest(JSON.stringify(input)).slice(-6);
+  stamps.set(input, stamp);
+  return stamp;
+}
