@@ -6,7 +6,15 @@ export type * from './core/contract.ts';
 export { judgeOf, runsCode } from './core/contract.ts';
 export { canonical, digest } from './core/digest.ts';
 export { codeOf, InputError, ModelError, messageOf, ToolError } from './core/errors.ts';
-export type { Answer, Autonomy, Entry, Event, Layout, Remembered } from './core/events.ts';
+export type {
+  Answer,
+  Autonomy,
+  CallResult,
+  Entry,
+  Event,
+  Layout,
+  Remembered,
+} from './core/events.ts';
 export { gistOf, inputOf } from './core/gist.ts';
 export type { History, Told } from './core/history.ts';
 export { isObject, type Json, type JsonObject } from './core/json.ts';
@@ -36,6 +44,9 @@ export type {
   EvidenceKind,
   Fact,
   Guard,
+  Intercepted,
+  Interception,
+  InterceptorContext,
   Offer,
   Past,
   Report,

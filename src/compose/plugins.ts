@@ -1,6 +1,7 @@
 /** Picks a run's plugins. */
 
 import { join } from 'node:path';
+import { openShell } from '../adapters/shell/index.ts';
 import { type Contract, type Evidence, GOAL_LIMITS, keyOf } from '../core/contract.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Layout } from '../core/events.ts';
@@ -13,6 +14,7 @@ import { compaction } from '../plugins/compaction/index.ts';
 import { dialogue } from '../plugins/dialogue/index.ts';
 import { evidence } from '../plugins/evidence/index.ts';
 import { files } from '../plugins/files/index.ts';
+import { hooks } from '../plugins/hooks/index.ts';
 import { identity } from '../plugins/identity/index.ts';
 import { instructions } from '../plugins/instructions/index.ts';
 import { integrity } from '../plugins/integrity/index.ts';
@@ -85,6 +87,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
   };
   return {
     identity,
+    hooks: hooks({ ...forHooks(blueprint, layout, secrets), isTrusted }),
     instructions: instructions({ layout }),
     files,
     shell,
@@ -124,6 +127,15 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     // Last, so that it measures a prompt that the others have finished adding to.
     compaction: compaction({ layout }),
   };
+}
+
+function forHooks(
+  { run, surroundings: { env }, notice }: Blueprint,
+  layout: Layout,
+  secrets: Secrets,
+) {
+  const shell = { outputs: layout.outputs, env, secrets, granted: Object.keys(env) };
+  return { run, layout, env, notice, mask: secrets.mask, openShell: () => openShell(shell) };
 }
 
 async function goalPlugin(layout: Layout, { surroundings: { env } }: Blueprint): Promise<Plugin> {

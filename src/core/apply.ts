@@ -92,6 +92,8 @@ function changeOf(state: State, event: Exclude<Event, { type: 'run.opened' }>): 
       return { proposed: [...state.proposed, event.evidence] };
     case 'caveat.noted':
       return { caveats: { ...state.caveats, [event.topic]: event.text } };
+    case 'stop.requested':
+      return { stopping: event.reason };
     case 'baseline.taken':
       return { baselineDue: false };
     case 'claim.upheld':

@@ -205,6 +205,7 @@ export type Event =
   | { readonly type: 'evidence.proposed'; readonly evidence: RunEvidence }
   /** Something that the verdict doesn't cover. Without a text, it no longer applies. */
   | { readonly type: 'caveat.noted'; readonly topic: string; readonly text?: string }
+  | { readonly type: 'stop.requested'; readonly reason: string }
   | { readonly type: 'baseline.taken' }
   | { readonly type: 'claim.upheld' }
   | { readonly type: 'claim.rejected'; readonly text: string }

@@ -1,5 +1,8 @@
 /** The places that the guard, the sandbox and trust all treat specially. Each may be a folder. */
 
+/** From the workspace's root. */
+export const SETTINGS_WITH_HOOKS = ['.claude/settings.json', '.claude/settings.local.json'];
+
 /** From the workspace's root: what can run code or widen rights, and so needs the user's trust. */
 export const TRUSTED_PATHS = [
   '.agents/waymark.yaml',
@@ -8,8 +11,8 @@ export const TRUSTED_PATHS = [
   '.agents/tools',
   '.agents/packs',
   '.mcp.json',
-  '.claude/settings.json',
-  '.claude/settings.local.json',
+  ...SETTINGS_WITH_HOOKS,
+  '.claude/hooks',
 ];
 
 /** From a repository's git folder: what makes git run a program, later and outside any sandbox. */

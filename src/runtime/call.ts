@@ -7,11 +7,12 @@ import { failure, outcomeUnknown } from '../core/wording.ts';
 import { clip } from '../machinery/clip.ts';
 import { untilAborted } from './abort.ts';
 import { type Clearance, clear, type ReadyCall } from './guard.ts';
+import { intercept, reportCall } from './intercept.ts';
 import { toolsOf } from './listing.ts';
 import { makeReady } from './ready.ts';
 import type { Run } from './run.ts';
 import { AFTER_CALL, AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
-import type { CallContext, Touch } from './tool.ts';
+import type { CallContext } from './tool.ts';
 import { Waiting } from './waiting.ts';
 
 /** Characters. The built-in tools stay below this by themselves. */
@@ -61,17 +62,19 @@ export async function invoke(
   return run.log.innerCall(id)?.result ?? performed.result;
 }
 
-async function settle({ call, result, wrote, touches }: Performed, run: Run): Promise<void> {
+async function settle({ call, result, wrote, ready }: Performed, run: Run): Promise<void> {
   await run.append({ type: 'call.settled', call, result });
   if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
-  if (touches) for (const hook of run.slots.get(AFTER_CALL)) await hook(run, touches);
+  if (!ready) return;
+  for (const hook of run.slots.get(AFTER_CALL)) await hook(run, ready.touches);
+  await reportCall(ready, result, run);
 }
 
 interface Performed {
   readonly call: string;
   readonly result: CallResult;
   /** Absent where the call was not carried out. */
-  readonly touches?: readonly Touch[];
+  readonly ready?: ReadyCall;
   readonly wrote?: ClearedCall;
 }
 
@@ -83,7 +86,7 @@ async function perform(
   let ready: ReadyCall;
   let clearance: Clearance;
   try {
-    ready = await makeReady(call, run);
+    ready = await intercept(await makeReady(call, run), run);
     clearance = await clear(ready, run);
   } catch (error) {
     return { call: call.id, result: toFailure(error, call, run) };
@@ -102,7 +105,7 @@ async function perform(
   await run.append({ type: 'call.started', call: call.id, readOnly, repeatable, inner });
   const result = await execute(ready, clearance.grant, run);
   if (wrote) await run.tracker.afterCall(paths);
-  return { call: call.id, result, wrote, touches: ready.touches };
+  return { call: call.id, result, wrote, ready };
 }
 
 async function execute(

@@ -29,6 +29,8 @@ export interface ReadyCall {
   readonly tool: Tool;
   readonly input: JsonObject;
   readonly touches: readonly Touch[];
+  /** What interceptors have ruled. */
+  readonly rulings?: readonly Ruling[];
 }
 
 export interface Clearance {
@@ -44,6 +46,7 @@ const UNKNOWN_BEFORE = 'The same call was interrupted before, and may already ha
 export async function clear(ready: ReadyCall, run: Run): Promise<Clearance> {
   const { call, tool, input, touches } = ready;
   const rulings = run.state.unknown.includes(signatureOf(call)) ? [ask(UNKNOWN_BEFORE)] : [];
+  rulings.push(...(ready.rulings ?? []));
   for (const touch of touches) {
     rulings.push(
       ...(await rulingsOn({ ...touch, tool: tool.name, permission: tool.permission, input }, run)),

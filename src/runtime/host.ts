@@ -11,6 +11,7 @@ export interface Host {
   guard(guard: slots.Guard): void;
   evidence<Kind extends Evidence>(kind: slots.EvidenceKind<Kind>): void;
   audit(audit: slots.Audit): void;
+  intercept(interceptor: slots.Interceptor): void;
   /** Sections of the system text. They are read once, when the run begins. */
   system(source: slots.SystemSource): void;
   reader(reader: slots.Reader): void;
@@ -46,6 +47,7 @@ export function hostFor(scope: Scope): Host {
     guard: (guard) => scope.add(slots.GUARDS, guard),
     evidence: (kind) => scope.add(slots.EVIDENCE, kind),
     audit: (audit) => scope.add(slots.AUDITS, audit),
+    intercept: (interceptor) => scope.add(slots.INTERCEPTORS, interceptor),
     system: (source) => scope.add(slots.SYSTEM, source),
     reader: (reader) => scope.add(slots.READERS, reader),
     afterCall: (hook) => scope.add(slots.AFTER_CALL, hook),

@@ -166,6 +166,11 @@ export class Run implements RunContext {
   readonly putBack = (changes: readonly RunChange[]): Promise<RunChange[]> =>
     this.tracker.putBack(changes);
 
+  readonly track = <Value>(work: () => Promise<Value>): Promise<Value> => this.tracker.around(work);
+
+  readonly stop = (reason: string): Promise<void> =>
+    this.append({ type: 'stop.requested', reason });
+
   readonly dueChecks = (): RunEvidence[] =>
     dueEvidence(this.state).filter((one) => one.kind === 'run');
 

@@ -1,6 +1,6 @@
 import type { Grant } from '../core/boundaries.ts';
 import type { Evidence, Finding, Limits } from '../core/contract.ts';
-import type { Entry, EventOf, Labelled, Remembered } from '../core/events.ts';
+import type { CallResult, Entry, EventOf, Labelled, Remembered } from '../core/events.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Message, Prompt } from '../core/messages.ts';
 import type { Result } from '../core/result.ts';
@@ -70,6 +70,36 @@ export interface ClearedCall {
   readonly touches: readonly Touch[];
   /** A person allowed this very call. */
   readonly approved: boolean;
+}
+
+export interface Intercepted {
+  readonly id: string;
+  readonly tool: string;
+  readonly readOnly: boolean;
+  readonly input: JsonObject;
+}
+
+export interface Interception {
+  /** Replaces the call's input. */
+  readonly input?: JsonObject;
+  /** Counts as one more guard's. */
+  readonly ruling?: Ruling;
+}
+
+export interface InterceptorContext extends RunContext {
+  /** What the work changes is the run's doing, if the run has taken a snapshot before. */
+  track<Value>(work: () => Promise<Value>): Promise<Value>;
+  /** Ends the run as `stopped`, once this step is over. */
+  stop(reason: string): Promise<void>;
+}
+
+/** Sees each call as a whole, and each claim. After a wait, it sees the same one again. */
+export interface Interceptor {
+  /** Comes before the guards. */
+  beforeCall(call: Intercepted, run: InterceptorContext): Promise<Interception>;
+  afterCall(call: Intercepted, result: CallResult, run: InterceptorContext): Promise<void>;
+  /** Comes before the evidence, which so sees what it changes. Returns why the claim fails. */
+  beforeVerify(run: InterceptorContext): Promise<string | undefined>;
 }
 
 export type Listener = (entry: Entry, run: RunContext) => void;
@@ -178,6 +208,7 @@ export const ROUNDS = new Slot<Rounds>('rounds');
 export const DIRECTORS = new Slot<Director>('directors');
 export const TOOLS = new Slot<Tool>('tools');
 export const TOOL_SOURCES = new Slot<ToolSource>('toolSources');
+export const INTERCEPTORS = new Slot<Interceptor>('interceptors');
 export const GUARDS = new Slot<Guard>('guards');
 export const EVIDENCE = new Slot<EvidenceKind>('evidence');
 export const AUDITS = new Slot<Audit>('audits');

@@ -65,6 +65,17 @@ export class Tracker {
     });
   }
 
+  /** For work beside the calls. A run without a snapshot has changed nothing, and pays for none. */
+  async around<Value>(work: () => Promise<Value>): Promise<Value> {
+    if (this.#run.state.files.tree === undefined) return work();
+    await this.refresh();
+    try {
+      return await work();
+    } finally {
+      await this.#inTurn(() => this.#look('run'));
+    }
+  }
+
   afterCheck(): Promise<void> {
     return this.#inTurn(() => this.#look('check'));
   }

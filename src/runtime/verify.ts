@@ -11,7 +11,7 @@ import { claimsLeft, failClaim } from '../core/habits.ts';
 import { CLAIM_WARNING, fromWaymark } from '../core/wording.ts';
 import { baselineReport, type Failed, failureReport, kindOf } from './briefing.ts';
 import type { Run } from './run.ts';
-import { AFTER_WRITE, AUDITS, BEFORE_WRITE } from './slots.ts';
+import { AFTER_WRITE, AUDITS, BEFORE_WRITE, INTERCEPTORS } from './slots.ts';
 
 /** Runs the task's checks before the work, so that the verdict can say what the work changed. */
 export async function takeBaseline(run: Run): Promise<void> {
@@ -27,6 +27,7 @@ export async function takeBaseline(run: Run): Promise<void> {
 export async function verifyClaim(run: Run): Promise<void> {
   await lookAtFiles(run);
   const objection =
+    (await objectionOfInterceptors(run)) ??
     (await objectionOfPrograms(run)) ??
     (await objectionOfAudits(run)) ??
     (await objectionOf('model', run)) ??
@@ -77,6 +78,14 @@ async function objectionOf(judge: Judge, run: Run): Promise<string | undefined> 
   const evidence = dueEvidence(run.state).filter((one) => judgeOf(one) === judge);
   const failed = await checkAll(evidence, 'claim', run);
   return failed.length > 0 ? failureReport(failed) : undefined;
+}
+
+async function objectionOfInterceptors(run: Run): Promise<string | undefined> {
+  for (const interceptor of run.slots.get(INTERCEPTORS)) {
+    const objection = await interceptor.beforeVerify(run);
+    if (objection !== undefined) return objection;
+  }
+  return undefined;
 }
 
 export async function objectionOfAudits(run: Run): Promise<string | undefined> {

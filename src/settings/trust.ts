@@ -5,10 +5,12 @@ import { isAbsolute, join } from 'node:path';
 import { DEFAULT_LIMITS, keyOf, type Limits, type RunEvidence } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
+import { existingIn, orNothing } from '../machinery/disk.ts';
+import { codeRunBy, readHookFile } from '../machinery/hook-file.ts';
 import { fingerprintOf } from '../machinery/packs/consent.ts';
 import { PACKS, packsIn } from '../machinery/packs/contents.ts';
-import { isInside, resolvePath } from '../machinery/paths.ts';
-import { TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
+import { displayPath, isInside, resolvePath } from '../machinery/paths.ts';
+import { SETTINGS_WITH_HOOKS, TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
 import { AUTONOMIES } from '../machinery/values.ts';
 import type { Config } from './config-file.ts';
 import { readRecord, updateRecord } from './project-record.ts';
@@ -66,7 +68,7 @@ function codeOf(
 /** Whole contents and not hashes: they are small, and no hash has to load at each start. */
 function filesNeedingTrust(workspace: string): Record<string, string> {
   const files: Record<string, string> = {};
-  const queue = TRUSTED_PATHS.filter((path) => path !== PACKS);
+  const queue = [...TRUSTED_PATHS.filter((path) => path !== PACKS), ...scriptsOfHooks(workspace)];
   let bytes = 0;
   for (const path of queue) {
     const stats = statSync(join(workspace, path), { throwIfNoEntry: false });
@@ -84,6 +86,18 @@ function filesNeedingTrust(workspace: string): Record<string, string> {
     queue.push(...names.toSorted().map((name) => `${path}/${name}`));
   }
   return files;
+}
+
+/** So that a script which one run has changed doesn't run unread in the next. */
+function scriptsOfHooks(workspace: string): string[] {
+  const variables = { CLAUDE_PROJECT_DIR: workspace };
+  return existingIn(workspace, SETTINGS_WITH_HOOKS)
+    .flatMap((path) => orNothing(() => readHookFile(path, path).entries) ?? [])
+    .flatMap(({ handler: { command } }) =>
+      typeof command === 'string' ? codeRunBy(command, workspace, variables).scripts : [],
+    )
+    .filter((path) => isInside(workspace, path))
+    .map((path) => displayPath(workspace, path));
 }
 
 /** The part of a project's config that only restricts, and the keys of what that leaves out. */
