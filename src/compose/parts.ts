@@ -64,7 +64,7 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   };
   const secrets = secretsOf(place, surroundings, contract.boundaries.env);
 
-  const { autonomy: _autonomy, ...chosen } = setup;
+  const { autonomy: _autonomy, profile: _profile, ...chosen } = setup;
   const choice = { ...chosen, fallback: config.fallback, models: config.models ?? {} };
   const { model, window, priced } =
     modelAtHand(blueprint) ??

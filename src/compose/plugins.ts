@@ -36,6 +36,8 @@ import { contractOf } from '../settings/contract.ts';
 import { readTaskFile } from '../settings/read.ts';
 
 import type { Blueprint } from './blueprint.ts';
+import { featureName, switchedOn, switchesOf } from './switches.ts';
+import { loadUserPlugins } from './user-plugins/index.ts';
 
 export async function loadPlugins(
   blueprint: Blueprint,
@@ -47,11 +49,20 @@ export async function loadPlugins(
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
-  const plugins = builtIns(blueprint, layout, secrets);
+  const switches = switchesOf(config, blueprint.setup.profile);
+  const all = builtIns(blueprint, layout, secrets);
+  const plugins = switchedOn(all, switches, blueprint);
   if (blueprint.charter?.goal) plugins.goal = await goalPlugin(layout, blueprint);
   for (const [name, plugin] of Object.entries(plugins)) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
+  const names = Object.keys(all).map(featureName);
+  await loadUserPlugins({ blueprint, layout, kernel, switches, builtIns: names }).catch(
+    async (error) => {
+      await kernel.close();
+      throw error;
+    },
+  );
   // After the other audits, since it asks a person.
   const planning = blueprint.charter?.planning;
   if (planning) {

@@ -22,6 +22,8 @@ export interface Setup {
   readonly trust: boolean;
   /** False: commands run with all of the user's rights. */
   readonly sandbox?: boolean;
+  /** Names a set of plugins in config. */
+  readonly profile?: string;
 }
 
 export interface Place {

@@ -59,6 +59,9 @@ function settleUnrun(call: PendingCall, { stopping }: State): Step | undefined {
   return undefined;
 }
 
+/** Begins the topic of a caveat which says that nothing kept the run from rigging its checks. */
+export const UNGUARDED = 'unguarded';
+
 /** The only place where a run becomes `verified`. */
 function close(state: State): Step {
   if (state.charter.planning) {
@@ -67,10 +70,15 @@ function close(state: State): Step {
   }
   const evidence = dueEvidence(state);
   const child = state.children.values().find(({ run }) => run === state.restsOn?.run);
-  const [status, reason] =
-    evidence.some(isProof) || child?.status === 'verified'
-      ? (['verified', 'All the evidence holds.'] as const)
-      : (['answered', 'No program or person checked the result.'] as const);
+  const isProven = evidence.some(isProof) || child?.status === 'verified';
+  if (isProven && Object.keys(state.caveats).some((topic) => topic.startsWith(UNGUARDED))) {
+    const reason =
+      'The evidence holds, but a safeguard that the verdict rests on was switched off.';
+    return { do: 'record', event: { type: 'run.closed', status: 'answered', reason } };
+  }
+  const [status, reason] = isProven
+    ? (['verified', 'All the evidence holds.'] as const)
+    : (['answered', 'No program or person checked the result.'] as const);
   return { do: 'record', event: { type: 'run.closed', status, reason } };
 }
 

@@ -2,6 +2,7 @@
 
 import type { Charter } from '../core/children.ts';
 import type { Contract, Evidence, Finding } from '../core/contract.ts';
+import { InputError } from '../core/errors.ts';
 import type { State } from '../core/state.ts';
 import { fromWaymark, PLAN, tagged } from '../core/wording.ts';
 import type { Slots } from '../kernel/kernel.ts';
@@ -19,7 +20,10 @@ export interface Failed {
 
 export function kindOf(evidence: Evidence, slots: Slots): EvidenceKind {
   const kind = slots.get(EVIDENCE).findLast(({ kind }) => kind === evidence.kind);
-  if (!kind) throw new Error(`No plugin checks evidence of the kind "${evidence.kind}".`);
+  if (!kind)
+    throw new InputError(
+      `No plugin that is on checks evidence of the kind "${evidence.kind}". See: waymark plugins`,
+    );
   return kind;
 }
 

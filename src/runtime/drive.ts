@@ -6,6 +6,7 @@ import { type Result, resultOf } from '../core/result.ts';
 import { askModel, openContext, readWords } from './ask.ts';
 import { performCalls } from './call.ts';
 import type { Run } from './run.ts';
+import { BEFORE_STEP } from './slots.ts';
 import { takeBaseline, takeStock, verifyClaim } from './verify.ts';
 import { Waiting } from './waiting.ts';
 
@@ -45,6 +46,7 @@ export async function drive(
     await run.tracker.takeOver();
     let failures = 0;
     for (let step = next(run.state); step.do !== 'rest'; step = next(run.state)) {
+      for (const hook of run.slots.get(BEFORE_STEP)) await hook(run);
       run.slots = run.ports.kernel.slots();
       if (step.do !== 'record' && !run.signal.aborted && shouldPause?.()) {
         await run.tracker.catchUp();

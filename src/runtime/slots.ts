@@ -215,6 +215,8 @@ export const AUDITS = new Slot<Audit>('audits');
 export const SYSTEM = new Slot<SystemSource>('system');
 export const READERS = new Slot<Reader>('readers');
 export const AFTER_CALL = new Slot<CallHook>('afterCall');
+/** The one moment at which plugins may be loaded or unloaded. Its hooks must append nothing. */
+export const BEFORE_STEP = new Slot<Hook>('beforeStep');
 export const BEFORE_ASK = new Slot<Hook>('beforeAsk');
 export const BEFORE_WRITE = new Slot<WriteHook>('beforeWrite');
 export const AFTER_WRITE = new Slot<WriteHook>('afterWrite');

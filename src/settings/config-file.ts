@@ -47,6 +47,28 @@ const modelOverrides = fields({
   ),
 });
 
+const fullSwitch = fields({
+  enabled: z.optional(z.boolean()),
+  required: z.optional(z.boolean()),
+  package: z.optional(text),
+  options: z.optional(z.record(z.string(), z.unknown())),
+  timeout: amount(DURATION),
+});
+
+export type Switch = z.infer<typeof fullSwitch>;
+export type Switches = Record<string, Switch>;
+
+/** A plugin's settings may be written as `true` or `false` alone. */
+const switches = z.record(
+  z.string(),
+  z.pipe(
+    z.transform((value): unknown =>
+      typeof value === 'object' ? (value ?? {}) : { enabled: value },
+    ),
+    fullSwitch as z.ZodMiniType<Switch>,
+  ),
+);
+
 const CONFIG_FILE = fields({
   version,
   model: z.optional(text),
@@ -67,6 +89,9 @@ const CONFIG_FILE = fields({
     z.record(z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
   ),
   repositories: list(text),
+  plugins: z.optional(switches),
+  profile: z.optional(text),
+  profiles: z.optional(z.record(z.string(), switches)),
   checks: list(check),
   runners: z.optional(fields({ scenarios: z.optional(text), mutation: z.optional(text) })),
   boundaries,

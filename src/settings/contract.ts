@@ -79,6 +79,7 @@ export function setupOf(
     autonomy: oneOf(options.autonomy, AUTONOMIES, '--autonomy') ?? before.autonomy ?? 'guarded',
     sandbox: options.sandbox ?? before.sandbox ?? true,
     trust: options.trust ?? before.trust ?? false,
+    profile: options.profile ?? before.profile,
   };
 }
 

@@ -28,6 +28,8 @@ export interface TaskOptions {
   readonly maxCost?: number | string;
   /** Lets the project's config run code, for this run. */
   readonly trust?: boolean;
+  /** Names a set of plugins and features in config. */
+  readonly profile?: string;
 }
 
 export interface StartOptions extends TaskOptions {

@@ -6,7 +6,7 @@ import { codeOf, InputError, messageOf } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
 import { readUserText } from '../machinery/encoding.ts';
 import { displayPath, resolvePath } from '../machinery/paths.ts';
-import type { Config } from './config-file.ts';
+import type { Config, Switches } from './config-file.ts';
 import type { TaskFile } from './task-file.ts';
 
 export async function readTaskFile(path: string, cwd: string): Promise<TaskFile> {
@@ -57,6 +57,8 @@ export function mergeConfigs(user: Config, project: Config): Config {
     subagents: { ...user.subagents, ...project.subagents },
     pipelines: { ...user.pipelines, ...project.pipelines },
     repositories: both(project.repositories, user.repositories),
+    plugins: mergeSwitches(user.plugins, project.plugins),
+    profiles: { ...user.profiles, ...project.profiles },
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),
@@ -72,6 +74,11 @@ export function mergeConfigs(user: Config, project: Config): Config {
       env: both(ours.env, theirs.env),
     },
   };
+}
+
+export function mergeSwitches(under: Switches = {}, over: Switches = {}): Switches {
+  const names = Object.keys({ ...under, ...over });
+  return Object.fromEntries(names.map((name) => [name, { ...under[name], ...over[name] }]));
 }
 
 /** The file that is read, or that would be. */

@@ -12,7 +12,7 @@ import { PACKS, packsIn } from '../machinery/packs/contents.ts';
 import { displayPath, isInside, resolvePath } from '../machinery/paths.ts';
 import { SETTINGS_WITH_HOOKS, TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
 import { AUTONOMIES } from '../machinery/values.ts';
-import type { Config } from './config-file.ts';
+import type { Config, Switches } from './config-file.ts';
 import { readRecord, updateRecord } from './project-record.ts';
 
 const MOST_FILES = 2000;
@@ -125,6 +125,7 @@ export function restrictionsOf(
     toolCalls,
     skills,
     checks: project.checks?.filter(isOwn),
+    plugins: project.plugins && requirementsOf(project.plugins),
     autonomy: isStricter ? autonomy : undefined,
     sandbox: project.sandbox === true ? true : undefined,
     stop: lowerLimits(project.stop, { ...DEFAULT_LIMITS, ...user.stop }),
@@ -138,6 +139,14 @@ export function restrictionsOf(
     config: JSON.parse(JSON.stringify(config)) as Config,
     leftOut: differences(project, config),
   };
+}
+
+/** A project may refuse to be worked on without its guard. */
+function requirementsOf(plugins: Switches): Switches {
+  const required = Object.entries(plugins).filter(
+    ([, one]) => one.required && one.enabled !== false,
+  );
+  return Object.fromEntries(required.map(([name]) => [name, { required: true }]));
 }
 
 function lowerLimits(wanted: Partial<Limits> = {}, ceiling: Limits): Partial<Limits> {

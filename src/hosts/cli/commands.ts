@@ -33,6 +33,7 @@ const TASK_FLAGS: Flags = {
     help: 'native (the default), or text for a model without tool calls',
   },
   trust: { help: "Let this project's config run code, for this run" },
+  profile: { value: 'NAME', help: 'A set of plugins and features from config' },
   handoff: {
     value: 'FILE',
     help: 'When the run ends, write the state of the work there, for a fresh run',

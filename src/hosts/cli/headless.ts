@@ -22,6 +22,7 @@ export function taskOptions(given: Arguments): TaskOptions {
     model: given.one('model'),
     baseUrl: given.one('base-url'),
     contextWindow: given.one('context-window'),
+    profile: given.one('profile'),
     toolCalls: given.one('tool-calls') as TaskOptions['toolCalls'],
     checks: given.all('check'),
     constraints: given.all('constraint'),

@@ -32,6 +32,7 @@ const KINDS: Readonly<Record<keyof RunOptions, Kind>> = {
   model: TEXT,
   baseUrl: TEXT,
   toolCalls: TEXT,
+  profile: TEXT,
   autonomy: TEXT,
   contextWindow: AMOUNT,
   maxSteps: AMOUNT,

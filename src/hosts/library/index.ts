@@ -8,6 +8,7 @@ import type { RunOptions } from './options.ts';
 
 export type { Status } from '../../core/events.ts';
 export type { Result } from '../../core/result.ts';
+export type { Host, Plugin } from '../../runtime/public-host.ts';
 export type { RunEvent, RunOptions } from './options.ts';
 
 /**

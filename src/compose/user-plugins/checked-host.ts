@@ -1,0 +1,115 @@
+/** The built-in features' host, for code that no compiler has checked and that may fail or hang. */
+
+import { messageOf, ToolError } from '../../core/errors.ts';
+import { isObject, type Json, type JsonObject } from '../../core/json.ts';
+import { untilAborted } from '../../runtime/abort.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { allow, ask, deny } from '../../runtime/guard.ts';
+import type { Host } from '../../runtime/host.ts';
+import type { Host as PublicHost } from '../../runtime/public-host.ts';
+import type { Guard, Listener, Ruling, SlashCommand } from '../../runtime/slots.ts';
+import type { Tool, ToolOutput } from '../../runtime/tool.ts';
+import type { Belongings } from './belongings.ts';
+import { requireFunction, requireShape } from './shapes.ts';
+
+/** Milliseconds that a cleanup gets, beside the usual grace. */
+const LONGEST_CLEANUP = 1000;
+
+export interface Guest {
+  readonly name: string;
+  readonly belongings: Belongings;
+  /** A tool that replaces a built-in one is listed as that was. */
+  listingOf(tool: string): Tool['listed'];
+}
+
+const fail: PublicHost['fail'] = (message, advice = {}) => {
+  const { type = 'tool_failed', suggestion = 'Check the arguments, or do it another way.' } =
+    advice;
+  throw new ToolError(type, message, { suggestion, retryable: advice.retryable });
+};
+
+export function checkedHost(host: Host, guest: Guest): PublicHost {
+  const { belongings } = guest;
+  const checked: Host = {
+    ...host,
+    tool: (tool) => host.tool(toolOf(tool as unknown as Tool, guest)),
+    guard: (guard) => host.guard(guardOf(requireFunction('guard', guard), guest)),
+    listen: (listener) => host.listen(listenerOf(requireFunction('listen', listener), guest)),
+    command: (command) => host.command(requireShape<SlashCommand>('command', command)),
+    defer(cleanup) {
+      requireFunction('defer', cleanup);
+      host.defer(() => untilAborted(async () => cleanup(), AbortSignal.timeout(LONGEST_CLEANUP)));
+    },
+  };
+  const methods = Object.entries(checked).map(([name, register]) => [
+    name,
+    (...values: unknown[]) => register(...values.map((value) => owned(value, belongings))),
+  ]);
+  return { ...Object.fromEntries(methods), allow: () => allow(), ask, deny, fail };
+}
+
+/** Has a function, or an object's methods, run as the plugin's, and be given up on with the run. */
+function owned(value: unknown, belongings: Belongings, self?: object): unknown {
+  if (typeof value === 'function') {
+    return (...values: unknown[]) => {
+      const result: unknown = belongings.run(() => value.apply(self, values));
+      const { signal } = (values.at(-1) ?? {}) as Partial<RunContext>;
+      return result instanceof Promise && signal ? untilAborted(() => result, signal) : result;
+    };
+  }
+  if (self || !isObject(value)) return value;
+  const inherited = Object.getOwnPropertyNames(Object.getPrototypeOf(value) ?? {});
+  const keys = [...Object.keys(value), ...inherited.filter((key) => !(key in Object.prototype))];
+  return Object.fromEntries(keys.map((key) => [key, owned(value[key], belongings, value)]));
+}
+
+function toolOf(given: Tool, guest: Guest): Tool {
+  const tool = requireShape<Tool>('tool', given);
+  return {
+    ...tool,
+    input: JSON.parse(JSON.stringify(tool.input ?? { type: 'object', properties: {} })),
+    listed: tool.listed ?? guest.listingOf(tool.name),
+    run: async (input, context) => outputOf(await tool.run(input, context)),
+  };
+}
+
+function outputOf(result: unknown): ToolOutput {
+  if (typeof result === 'string') return result;
+  const text = JSON.stringify(result) as string | undefined;
+  return text === undefined ? '' : { text, value: JSON.parse(text) as Json };
+}
+
+function guardOf(guard: Guard, { name, belongings }: Guest): Guard {
+  const refuse = (error: unknown): Ruling =>
+    deny(`The guard of the plugin "${name}" failed, so the call was not run: ${messageOf(error)}`);
+  return (attempt, run) => {
+    try {
+      const ruled: unknown = guard(attempt, run);
+      if (!(ruled instanceof Promise)) return rulingOf(ruled);
+      if (attempt.kind === 'read')
+        belongings.say('rules on reads with a promise, so searches show no files. Answer at once.');
+      return ruled.then(rulingOf).catch(refuse);
+    } catch (error) {
+      return refuse(error);
+    }
+  };
+}
+
+/** Anything else, such as `false`, might have been meant either way. */
+function rulingOf(ruled: unknown): Ruling {
+  if (ruled === undefined || ruled === null) return allow();
+  const { decision, reason, suggestion } = ruled as JsonObject;
+  const why = typeof reason === 'string' ? reason : "A plugin's guard says so.";
+  if (decision === 'allow') return allow();
+  if (decision === 'ask') return ask(why);
+  if (decision === 'deny')
+    return deny(why, typeof suggestion === 'string' ? suggestion : undefined);
+  throw new Error('It must return nothing, host.allow(), host.ask(reason) or host.deny(reason).');
+}
+
+/** It gets a copy, since the run's state is made of the events themselves. */
+function listenerOf(listener: Listener, { belongings }: Guest): Listener {
+  return (entry, run) => {
+    Promise.try(() => listener(structuredClone(entry), run)).catch(belongings.report);
+  };
+}

@@ -1,0 +1,65 @@
+/** Users' plugins. Where there are none, nothing else of this folder loads. See docs/plugins.md. */
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Layout } from '../../core/events.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { hostFor } from '../../runtime/host.ts';
+import { BEFORE_STEP } from '../../runtime/slots.ts';
+import type { Switches } from '../../settings/config-file.ts';
+import type { Blueprint } from '../blueprint.ts';
+import type { Roster } from './roster.ts';
+
+export interface PluginFolder {
+  readonly folder: string;
+  /** It is the user's, and so needs no trust. */
+  readonly isOwn: boolean;
+}
+
+export interface Setting {
+  readonly blueprint: Blueprint;
+  readonly layout: Layout;
+  readonly kernel: Kernel;
+  readonly switches: Switches;
+  /** Their names, whether they are on or off. */
+  readonly builtIns: readonly string[];
+}
+
+/** Of two plugins with one name, the one in the earlier folder counts. */
+export function pluginFolders({ workspace, home, userHome }: Layout): PluginFolder[] {
+  return [
+    { folder: join(workspace, '.agents', 'plugins'), isOwn: workspace === userHome },
+    { folder: join(home, 'plugins'), isOwn: true },
+    { folder: join(userHome, '.agents', 'plugins'), isOwn: true },
+  ].filter(({ folder }) => existsSync(folder));
+}
+
+/** Loads them, and keeps them as their files are. Throws `InputError` if a required one fails. */
+export async function loadUserPlugins(setting: Setting): Promise<void> {
+  const { kernel, layout, switches, builtIns } = setting;
+  let roster: Promise<Roster> | undefined;
+  const open = (): Promise<Roster> =>
+    (roster ??= import('./roster.ts').then(({ Roster }) => new Roster(setting)));
+  const ifAny = (): Promise<Roster> | undefined =>
+    roster ?? (pluginFolders(layout).length > 0 ? open() : undefined);
+
+  const tell = async (
+    how: 'noteTold' | 'tellNews' | 'ownUp',
+    run: RunContext,
+  ): Promise<undefined> => {
+    if (roster) await (await import('./news.ts'))[how](await roster, run);
+  };
+
+  await kernel.load('plugins', (scope) => {
+    const host = hostFor(scope);
+    scope.add(BEFORE_STEP, async (run) => (await ifAny())?.refresh(run));
+    host.beforeWrite(async () => (await ifAny())?.watch.begin());
+    host.afterWrite(async (run, call) => (await ifAny())?.watch.end(run, call));
+    host.system((run) => tell('noteTold', run).then(() => []));
+    host.beforeAsk((run) => tell('tellNews', run));
+    host.audit((run) => tell('ownUp', run));
+  });
+  const isNamed = Object.keys(switches).some((name) => !builtIns.includes(name));
+  await (await (isNamed ? open() : ifAny()))?.start();
+}

@@ -1,0 +1,188 @@
+/** The users' plugins of one run: which are loaded, in which version, and why the others aren't. */
+
+import { canonical } from '../../core/digest.ts';
+import { InputError, messageOf } from '../../core/errors.ts';
+import type { Scope } from '../../kernel/kernel.ts';
+import { orNothing } from '../../machinery/disk.ts';
+import { nearest } from '../../machinery/nearest.ts';
+import { displayPath } from '../../machinery/paths.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { TOOLS } from '../../runtime/slots.ts';
+import type { Tool } from '../../runtime/tool.ts';
+import { type Trust, trustIn } from '../../settings/trust.ts';
+import { type Found, findPlugins } from './find.ts';
+import type { Setting } from './index.ts';
+import { launch, type Version } from './launch.ts';
+import { readSources, type Sources } from './sources.ts';
+import { unapprovedIn, Watch } from './unapproved.ts';
+
+/** By its file. It outlives a run's parts, so that a broken edit costs the next turn nothing. */
+const lastGood = new Map<string, Version>();
+
+/** Code that the user approved for this run alone, by the plugin's name. */
+export const TRIALS = 'plugins.trials';
+export type Trials = Record<string, string>;
+
+const UNTRUSTED = 'Read it, then run `waymark trust` or pass --trust.';
+
+export class Roster {
+  readonly setting: Setting;
+  readonly watch: Watch;
+  /** Why each plugin that is on doesn't run as its file is now. */
+  readonly problems = new Map<string, string>();
+  readonly running = new Map<string, { readonly version: Version; readonly scope: Scope }>();
+  /** What was last attempted, so that a broken version runs only once. */
+  readonly #attempts = new Map<string, string>();
+  readonly #builtInTools: readonly Tool[];
+  readonly #said = new Set<string>();
+
+  constructor(setting: Setting) {
+    this.setting = setting;
+    this.#builtInTools = setting.kernel.slots().get(TOOLS);
+    this.watch = new Watch(setting.layout.home, () => this.#allSources());
+  }
+
+  async start(): Promise<void> {
+    const { switches, builtIns } = this.setting;
+    await this.#update({});
+    const known = [...builtIns, ...this.found().map(({ name }) => name)];
+    for (const [name, { required, enabled }] of Object.entries(switches)) {
+      const problem = known.includes(name)
+        ? this.problems.get(name)
+        : `There is no such plugin. Did you mean "${nearest(name, known)}"? See: waymark plugins`;
+      if (enabled === false && known.includes(name)) continue;
+      if (required && problem && !this.running.has(name))
+        throw new InputError(`The plugin "${name}" is required, and was not loaded. ${problem}`);
+      if (!known.includes(name)) this.#notice(`Config names the plugin "${name}". ${problem}`);
+    }
+    this.#report();
+    this.watch.begin();
+  }
+
+  async refresh(run: RunContext): Promise<void> {
+    this.watch.afterJobs(run);
+    await this.#update((run.recall(TRIALS) ?? {}) as Trials);
+    this.#report();
+  }
+
+  found(): Found[] {
+    return findPlugins(this.setting.layout, this.setting.switches);
+  }
+
+  toolsOf(name: string): readonly Tool[] {
+    return this.running.get(name)?.scope.get(TOOLS) ?? [];
+  }
+
+  /** Where an installed plugin of that name would lie. */
+  ownPath(name: string): string {
+    return `${this.setting.layout.home}/plugins/${name}.ts`;
+  }
+
+  /** If it throws, the version before it stays. */
+  async load(name: string, version: Version): Promise<void> {
+    const old = this.running.get(name)?.version;
+    if (old && fingerprint(old.sources) === fingerprint(version.sources)) return;
+    const listingOf = (tool: string): Tool['listed'] => {
+      const replaced = this.#builtInTools.findLast((one) => one.name === tool);
+      return replaced ? replaced.listed : 'if-room';
+    };
+    await this.setting.kernel.load(`plugin ${name}`, async (scope) => {
+      await launch(version, scope, { name, listingOf }, (text) => this.#notice(text));
+      this.running.set(name, { version, scope });
+    });
+  }
+
+  async #update(trials: Trials): Promise<void> {
+    const { kernel, switches, blueprint, layout } = this.setting;
+    const found = this.found().filter(({ name }) => switches[name]?.enabled !== false);
+    const needsTrust = !blueprint.setup.trust && found.some(({ isOwn }) => !isOwn);
+    const trust = needsTrust ? trustIn(layout.home, layout.workspace).is : 'given';
+
+    const byName = Map.groupBy(found, ({ name }) => name);
+    for (const [name, all] of byName) {
+      const chosen = all.find(({ isOwn }) => isOwn || trust === 'given') ?? all[0];
+      if (chosen && !Object.hasOwn(trials, name)) await this.#follow(chosen, trust);
+    }
+    for (const [name, code] of Object.entries(trials)) {
+      const version = { ...switches[name], sources: new Map([[this.ownPath(name), code]]) };
+      await this.#attempt(name, version);
+    }
+    for (const name of new Set([...this.#attempts.keys(), ...this.problems.keys()])) {
+      if (byName.has(name) || Object.hasOwn(trials, name)) continue;
+      // A guard that must hold doesn't go with its file.
+      if (switches[name]?.required) continue;
+      for (const map of [this.running, this.#attempts, this.problems]) map.delete(name);
+      await kernel.unload(`plugin ${name}`);
+    }
+  }
+
+  /** Brings one plugin up to its files, or else keeps its last version that worked. */
+  async #follow(found: Found, trust: Trust['is']): Promise<void> {
+    const { name, path = '', isOwn } = found;
+    try {
+      const version = this.#versionOf(found, isOwn || trust === 'given');
+      if (await this.#attempt(name, version)) lastGood.set(path, version);
+    } catch (error) {
+      this.problems.set(name, messageOf(error));
+      this.#attempts.delete(name);
+    }
+    const old = isOwn || trust !== 'absent' ? lastGood.get(path) : undefined;
+    if (old && !this.running.has(name))
+      await this.load(name, old).catch(() => lastGood.delete(path));
+  }
+
+  /** Returns whether this version was loaded just now. */
+  async #attempt(name: string, version: Version): Promise<boolean> {
+    const print = fingerprint(version.sources);
+    if (this.#attempts.get(name) === print) return false;
+    this.#attempts.set(name, print);
+    this.problems.delete(name);
+    await this.load(name, version).catch((error) => this.problems.set(name, messageOf(error)));
+    return !this.problems.has(name);
+  }
+
+  /** Throws why it may not run. */
+  #versionOf({ name, path, package: wanted }: Found, isTrusted: boolean): Version {
+    const { builtIns, layout, switches } = this.setting;
+    if (builtIns.includes(name)) throw new Error('A built-in feature has that name. Rename it.');
+    if (!path)
+      throw new Error(`It is not installed. Run: npm install --prefix ${layout.home} ${wanted}`);
+    if (!isTrusted) throw new Error(`This project is not trusted as it is now. ${UNTRUSTED}`);
+    const sources = readSources(path);
+    const [changed] = unapprovedIn(sources, layout.home);
+    if (changed === undefined) return { ...switches[name], sources };
+    throw new Error(
+      `${displayPath(layout.cwd, changed)} changed while a run was at work, and nobody approved that. Read it, then run \`waymark plugins enable ${name}\`.`,
+    );
+  }
+
+  #allSources(): Sources {
+    const all = this.found().map(({ path = '' }) => orNothing(() => readSources(path)) ?? []);
+    return new Map(all.flatMap((sources) => [...sources]));
+  }
+
+  /** One sentence for each problem, which names all the plugins that have it. */
+  complaints(): string[] {
+    const outcomes = Map.groupBy(this.problems, ([name, problem]) =>
+      this.running.has(name) ? `kept the old version. ${problem}` : `not loaded. ${problem}`,
+    );
+    return [...outcomes].map(([outcome, all]) => {
+      const names = all.map(([name]) => `"${name}"`).join(', ');
+      return `${all.length > 1 ? 'Plugins' : 'Plugin'} ${names}: ${outcome}`;
+    });
+  }
+
+  #report(): void {
+    if (!this.setting.blueprint.charter?.parent)
+      this.complaints().forEach((one) => this.#notice(one));
+  }
+
+  #notice(text: string): void {
+    if (!this.#said.has(text)) this.setting.blueprint.notice(text);
+    this.#said.add(text);
+  }
+}
+
+function fingerprint(sources: Sources): string {
+  return canonical([...sources]);
+}
