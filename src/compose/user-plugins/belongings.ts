@@ -26,7 +26,7 @@ export class Belongings {
   readonly say: (text: string) => void;
   readonly #endings = new Set<() => unknown>();
   readonly #ended = new AbortController();
-  readonly signal = this.#ended.signal;
+  readonly signal: AbortSignal = this.#ended.signal;
 
   constructor(files: Sources, say: (text: string) => void) {
     this.files = files;

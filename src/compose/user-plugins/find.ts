@@ -20,7 +20,7 @@ const PLUGIN_FILE = /^([^._][^.]*)\.(m?ts|[mc]?js)$/i;
 
 /** Of two with one name, the earlier counts, if it may run. */
 export function findPlugins(layout: Layout, switches: Switches): Found[] {
-  const inFolders = pluginFolders(layout).flatMap(({ folder, isOwn }) =>
+  const inFolders = pluginFolders(layout).flatMap(({ path: folder, isOwn }) =>
     entriesOf(folder)
       .map(({ name }) => name)
       .toSorted()

@@ -4,18 +4,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Layout } from '../../core/events.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
+import { type Shelf, type ShelfPlaces, shelvesOf } from '../../machinery/shelves.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { hostFor } from '../../runtime/host.ts';
 import { BEFORE_STEP } from '../../runtime/slots.ts';
 import type { Switches } from '../../settings/config-file.ts';
 import type { Blueprint } from '../blueprint.ts';
 import type { Roster } from './roster.ts';
-
-export interface PluginFolder {
-  readonly folder: string;
-  /** It is the user's, and so needs no trust. */
-  readonly isOwn: boolean;
-}
 
 export interface Setting {
   readonly blueprint: Blueprint;
@@ -27,12 +22,11 @@ export interface Setting {
 }
 
 /** Of two plugins with one name, the one in the earlier folder counts. */
-export function pluginFolders({ workspace, home, userHome }: Layout): PluginFolder[] {
-  return [
-    { folder: join(workspace, '.agents', 'plugins'), isOwn: workspace === userHome },
-    { folder: join(home, 'plugins'), isOwn: true },
-    { folder: join(userHome, '.agents', 'plugins'), isOwn: true },
-  ].filter(({ folder }) => existsSync(folder));
+export function pluginFolders(places: ShelfPlaces): Shelf[] {
+  const shelves = shelvesOf(places, 'plugin');
+  const own: Shelf = { kind: 'plugin', path: join(places.home, 'plugins'), isOwn: true };
+  if (!existsSync(own.path)) return shelves;
+  return [...shelves.filter(({ pack }) => !pack), own, ...shelves.filter(({ pack }) => pack)];
 }
 
 /** Loads them, and keeps them as their files are. Throws `InputError` if a required one fails. */
