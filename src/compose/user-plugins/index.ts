@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import type { Layout } from '../../core/events.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { type Shelf, type ShelfPlaces, shelvesOf } from '../../machinery/shelves.ts';
-import type { RunContext } from '../../runtime/context.ts';
 import { hostFor } from '../../runtime/host.ts';
 import { BEFORE_STEP } from '../../runtime/slots.ts';
 import type { Switches } from '../../settings/config-file.ts';
@@ -38,21 +37,13 @@ export async function loadUserPlugins(setting: Setting): Promise<void> {
   const ifAny = (): Promise<Roster> | undefined =>
     roster ?? (pluginFolders(layout).length > 0 ? open() : undefined);
 
-  const tell = async (
-    how: 'noteTold' | 'tellNews' | 'ownUp',
-    run: RunContext,
-  ): Promise<undefined> => {
-    if (roster) await (await import('./news.ts'))[how](await roster, run);
-  };
-
   await kernel.load('plugins', (scope) => {
     const host = hostFor(scope);
     scope.add(BEFORE_STEP, async (run) => (await ifAny())?.refresh(run));
     host.beforeWrite(async () => (await ifAny())?.watch.begin());
     host.afterWrite(async (run, call) => (await ifAny())?.watch.end(run, call));
-    host.system((run) => tell('noteTold', run).then(() => []));
-    host.beforeAsk((run) => tell('tellNews', run));
-    host.audit((run) => tell('ownUp', run));
+    host.beforeAsk(async (run) => (await roster)?.ownUp(run));
+    host.audit(async (run) => (await roster)?.ownUp(run));
   });
   const isNamed = Object.keys(switches).some((name) => !builtIns.includes(name));
   await (await (isNamed ? open() : ifAny()))?.start();

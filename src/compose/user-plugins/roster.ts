@@ -65,6 +65,15 @@ export class Roster {
     this.#report();
   }
 
+  /** A plugin that didn't load may have been a guard, so the receipt says so. */
+  async ownUp(run: RunContext): Promise<undefined> {
+    for (const name of this.problems.keys().filter((one) => !this.running.has(one)))
+      await run.caveat(
+        `plugin ${name}`,
+        `What the plugin "${name}" looks after: it was not loaded.`,
+      );
+  }
+
   found(): Found[] {
     return findPlugins(this.setting.layout, this.setting.switches);
   }
