@@ -200,6 +200,20 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     flags: JSON_FLAG,
     load: async () => (await import('./commands/skills.ts')).skills,
   },
+  mcp: {
+    usage: 'mcp [list | add NAME (URL | -- COMMAND) | remove NAME | login NAME | serve]',
+    summary: "Use MCP servers, or offer this project's tools as one.",
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: {
+      user: { help: 'add, remove: in your own file, for every project' },
+      env: { value: 'NAME=VALUE', repeats: true, help: 'add: a variable for the command' },
+      header: { value: "'NAME: VALUE'", repeats: true, help: 'add: a header for the URL' },
+      trusted: { help: 'add: believe what the server says of its tools' },
+      trust: { help: "Let this project's config run code, this once" },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/mcp.ts')).mcp,
+  },
   trust: {
     usage: 'trust',
     summary: "Let this project's config run code and widen rights, until it changes.",
