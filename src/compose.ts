@@ -12,7 +12,7 @@ export {
 } from './adapters/model/index.ts';
 export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
-export type { Blueprint, Fence, Keeper, Parts } from './compose/blueprint.ts';
+export type { Blueprint, Closable, Fence, Keeper, Parts } from './compose/blueprint.ts';
 export { assemble, outputsFolder, secretsOf } from './compose/parts.ts';
 export { listPipelines } from './plugins/pipelines/index.ts';
 export { listSkills } from './plugins/skills/index.ts';

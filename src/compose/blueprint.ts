@@ -2,6 +2,7 @@ import { type OpenedModel, type Surroundings } from '../adapters/model/index.ts'
 import type { Charter } from '../core/children.ts';
 import { type Boundaries, type Contract } from '../core/contract.ts';
 import type { Place, Setup } from '../core/events.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Shell } from '../core/ports.ts';
 import type { Ports } from '../runtime/run.ts';
 import type { Config } from '../settings/config-file.ts';
@@ -10,6 +11,12 @@ import type { Config } from '../settings/config-file.ts';
 export interface Keeper {
   model(settings: { model: string }, open: () => Promise<OpenedModel>): Promise<OpenedModel>;
   shell(settings: { run: string; fence: Fence }, open: () => Shell): Promise<Shell>;
+  /** For any other part, such as a server. The keeper closes it. */
+  readonly part?: <Part extends Closable>(name: string, settings: object, open: () => Part) => Part;
+}
+
+export interface Closable {
+  close(): Promise<void>;
 }
 
 /** What a command may not change. A job keeps the one that it began with. */
@@ -30,6 +37,8 @@ export interface Blueprint {
   /** For work that must call no model, and so needs no key. */
   readonly withoutModel?: boolean;
   readonly keeper?: Keeper;
+  /** An editor's, in the form of `.mcp.json`. */
+  readonly mcpServers?: JsonObject;
   readonly surroundings: Surroundings;
   readonly notice: (text: string) => void;
 }

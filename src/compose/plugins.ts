@@ -18,6 +18,7 @@ import { hooks } from '../plugins/hooks/index.ts';
 import { identity } from '../plugins/identity/index.ts';
 import { instructions } from '../plugins/instructions/index.ts';
 import { integrity } from '../plugins/integrity/index.ts';
+import { callsPrompt, mcp } from '../plugins/mcp/index.ts';
 import { effectOf, openingsFor, permissions } from '../plugins/permissions/index.ts';
 import { pipelines, pipelinesFor } from '../plugins/pipelines/index.ts';
 import { readOnly } from '../plugins/read-only/index.ts';
@@ -36,6 +37,7 @@ import { contractOf } from '../settings/contract.ts';
 import { readTaskFile } from '../settings/read.ts';
 
 import type { Blueprint } from './blueprint.ts';
+import { forMcp } from './mcp.ts';
 import { featureName, switchedOn, switchesOf } from './switches.ts';
 import { loadUserPlugins } from './user-plugins/index.ts';
 
@@ -107,7 +109,8 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
       layout,
       triggers: config.skills ?? {},
       isTrusted,
-      othersFor: (words) => pipelinesFor(words, forPipelines),
+      othersFor: async (words) =>
+        callsPrompt(words) ? { names: [], called: words } : pipelinesFor(words, forPipelines),
     }),
     pipelines: pipelines(forPipelines),
     dialogue,
@@ -117,6 +120,7 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
       limits: config.subagents ?? {},
       isTrusted,
     }),
+    mcp: mcp({ ...forMcp(blueprint, layout), isTrusted, hide: secrets.add }),
     toolbox,
     evidence: evidence(unvetted),
     specs: specs(config.runners ?? {}),

@@ -12,6 +12,8 @@ export interface Secrets {
   readonly longest: () => number;
   /** The names that `mask` can put in a text. */
   readonly names: () => string[];
+  /** Masks one more value from now on, such as a token that has just been issued. */
+  readonly add: (name: string, value: string) => void;
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -75,6 +77,11 @@ export function findSecrets(
     mask: (text) => replace(text, spansOf(forms(), text)),
     safeLength: (text) => safeLength(forms(), text),
     names: () => forms().map(({ name }) => name),
+    add(name, value) {
+      const isNew = ({ text }: Form): boolean =>
+        !plain.includes(text) && !forms().some((form) => form.text === text);
+      forms().push(...formsOf(name, [value, ...passwordsIn(value)]).filter(isNew));
+    },
     longest: () => Math.max(0, ...forms().map((form) => form.text.length)),
   };
 }

@@ -1,4 +1,5 @@
 import type { Keeper, Surroundings } from '../compose.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Observer } from '../runtime/run.ts';
 import { type Environment, waymarkHome } from '../settings/places.ts';
 
@@ -12,6 +13,8 @@ export interface Caller extends Observer {
   readonly shouldPause?: () => boolean;
   /** Without one, no job and no loaded model outlives the operation. */
   readonly keeper?: Keeper;
+  /** More MCP servers, in the form of `.mcp.json`. They need no trust. */
+  readonly mcpServers?: JsonObject;
   onStarted?(run: string): void;
   /** Absent where nobody can be asked. */
   consent?(question: string): Promise<boolean>;

@@ -90,6 +90,7 @@ export async function withParts<Value>(
   const parts = await assemble({
     ...plan,
     keeper: caller.keeper,
+    mcpServers: caller.mcpServers,
     surroundings: surroundingsOf(caller),
     notice: (text) => notice(caller, text),
   });

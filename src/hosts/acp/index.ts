@@ -18,6 +18,7 @@ const GREETING: acp.InitializeResponse = {
   agentCapabilities: {
     loadSession: true,
     promptCapabilities: { image: true, embeddedContext: true },
+    mcpCapabilities: { http: true, sse: true },
     sessionCapabilities: { close: {} },
   },
   authMethods: [],
@@ -51,11 +52,11 @@ export async function serveEditor(options: StartOptions, signal: AbortSignal): P
     if (!isAbsolute(request.cwd)) throw new InputError('cwd must be an absolute path.');
     await close(id);
     const editor = new Editor(connection.client, id, abilities);
-    const panel = new Panel(editor, placeOf(request.cwd).cwd, options);
+    const panel = new Panel(editor, placeOf(request.cwd).cwd, options, request.mcpServers);
     const modes = await panel[how]();
     panels.set(id, panel);
     // An editor drops the updates of a session until it has the reply that opens it.
-    setTimeout(() => panel.greet(request.mcpServers));
+    setTimeout(() => panel.greet());
     return { modes };
   }
 

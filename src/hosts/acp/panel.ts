@@ -18,6 +18,7 @@ import type { StartOptions } from '../../settings/options.ts';
 import { readBookmark, writeBookmark } from './bookmarks.ts';
 import type { Editor } from './editor.ts';
 import { wordsOf } from './prompt.ts';
+import { asMcpJson } from './servers.ts';
 import { Transcript } from './transcript.ts';
 import { stopReasonOf, verdictOf } from './verdict.ts';
 
@@ -39,6 +40,7 @@ interface Turn {
 export class Panel implements Front {
   readonly env = process.env;
   readonly cwd: string;
+  readonly mcpServers: Front['mcpServers'];
   readonly #editor: Editor;
   readonly #transcript: Transcript;
   readonly #session: Session;
@@ -51,8 +53,14 @@ export class Panel implements Front {
   #known: { run?: string; autonomy?: Autonomy; usage?: string } = {};
   #download: string | undefined;
 
-  constructor(editor: Editor, cwd: string, options: StartOptions) {
+  constructor(
+    editor: Editor,
+    cwd: string,
+    options: StartOptions,
+    servers: readonly acp.McpServer[],
+  ) {
     this.cwd = cwd;
+    this.mcpServers = asMcpJson(servers);
     this.#editor = editor;
     this.#transcript = new Transcript(editor, cwd);
     this.#session = openSession(options, this);
@@ -74,15 +82,13 @@ export class Panel implements Front {
     return this.#opened();
   }
 
-  greet(servers: readonly acp.McpServer[]): void {
+  greet(): void {
     const availableCommands = this.#commands.map(({ name, summary, hint }) => ({
       name,
       description: summary,
       input: hint ? { hint } : undefined,
     }));
     this.#editor.send({ sessionUpdate: 'available_commands_update', availableCommands });
-    const names = servers.map(({ name }) => name).join(', ');
-    if (names) this.#transcript.say(`> Waymark doesn't use the editor's MCP servers: ${names}.`);
   }
 
   /** A prompt that arrives during another steers it, and both end together. */

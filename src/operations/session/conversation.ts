@@ -54,6 +54,7 @@ export class Conversation {
       env: front.env,
       cwd: resolve(front.cwd, this.flags.cwd ?? '.'),
       keeper,
+      mcpServers: front.mcpServers,
       signal: turns.signal,
       shouldPause: () => turns.inbox.hasSteer,
       consent: front.consent?.bind(front),

@@ -1,4 +1,4 @@
-import type { Fence, Keeper, OpenedModel } from '../../compose.ts';
+import type { Closable, Fence, Keeper, OpenedModel } from '../../compose.ts';
 import { canonical } from '../../core/digest.ts';
 import type { Shell } from '../../core/ports.ts';
 import { unless } from './unless.ts';
@@ -13,6 +13,7 @@ export class SessionKeeper implements Keeper {
   readonly #signal: () => AbortSignal;
   #model: (Kept<Promise<OpenedModel>> & { loaded?: OpenedModel }) | undefined;
   #shell: Kept<Shell> | undefined;
+  readonly #others = new Map<string, Kept<Closable>>();
 
   /** `signal` gives the one that interrupts the present turn. */
   constructor(signal: () => AbortSignal) {
@@ -50,6 +51,20 @@ export class SessionKeeper implements Keeper {
     return Object.create(part, { close: { value: close } }) as Shell;
   }
 
+  readonly part = <Part extends Closable>(
+    name: string,
+    settings: object,
+    open: () => Part,
+  ): Part => {
+    const key = canonical(settings);
+    const kept = this.#others.get(name);
+    if (kept?.key === key) return kept.part as Part;
+    kept?.part.close().catch(() => undefined);
+    const part = open();
+    this.#others.set(name, { key, part });
+    return part;
+  };
+
   async endJobs(): Promise<void> {
     const kept = this.#shell;
     this.#shell = undefined;
@@ -57,7 +72,8 @@ export class SessionKeeper implements Keeper {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.endJobs(), this.#unload()]);
+    const others = [...this.#others.values()].map(({ part }) => part.close());
+    await Promise.all([this.endJobs(), this.#unload(), ...others]);
   }
 
   async #unload(): Promise<void> {

@@ -34,10 +34,10 @@ export async function ruleOnChange(
       : ask(reason, { grant, always });
   }
   if (autonomy === 'auto' || permission === 'read-only') return allow();
-  if (isDangerous) return ask(dangerOf(tool));
+  if (isDangerous) return ask(dangerOf(tool), { always: toCall(tool) });
   if (autonomy === 'guarded') return allow();
   const isFile = kind === 'write' && isAbsolute(target);
-  return ask(STEP_BY_STEP, { always: isFile ? toWrite(target, policy) : undefined });
+  return ask(STEP_BY_STEP, { always: isFile ? toWrite(target, policy) : toCall(tool) });
 }
 
 /** Whether `boundaries.write` names this place. */
@@ -76,6 +76,11 @@ function isAllowed({ kind, tool, target }: Attempt, { rulebook, places }: Policy
     if (!places.inWorkspace(target)) return false;
   }
   return rulebook.allow.forTool(tool) !== undefined;
+}
+
+/** Only a server's tool: a tool contract that is marked as dangerous means to ask each time. */
+function toCall(tool: string): Offer['always'] {
+  return /^mcp__[\w-]+__[\w.-]+$/.test(tool) ? { allow: [tool] } : undefined;
 }
 
 /** A name that would be read as a glob is not remembered, since the rule would cover more. */
