@@ -10,6 +10,7 @@ export const TRUSTED_PATHS = [
   '.agents/plugins',
   '.agents/tools',
   '.agents/packs',
+  '.agents/packs.lock.json',
   '.mcp.json',
   ...SETTINGS_WITH_HOOKS,
   '.claude/hooks',
@@ -66,3 +67,14 @@ export const SETTINGS_WITH_TOKENS = [
   '.m2/settings.xml',
   '.pip/pip.conf',
 ];
+
+const SECRET_NAMES = ['.git', ...CREDENTIAL_PATHS, ...SETTINGS_WITH_TOKENS];
+const SECRET_FILE =
+  /\/(\.env(rc|\.(?!example|sample)[^/]+)?|id_(rsa|ecdsa|ed25519)|[^/]+\.(pem|key))$/i;
+
+export function looksSecret(name: string): boolean {
+  const path = `/${name.replaceAll('\\', '/')}`;
+  return (
+    SECRET_FILE.test(path) || SECRET_NAMES.some((secret) => `${path}/`.includes(`/${secret}/`))
+  );
+}

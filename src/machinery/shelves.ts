@@ -8,7 +8,7 @@ import { contentsOf, type Kind, type Pack, packsIn } from './packs/contents.ts';
 
 export interface Shelf<Of extends Kind = Kind> {
   readonly kind: Of;
-  /** A folder, but a JSON file for `hooks` and `mcp`. A pack may also name one skill, command or role. */
+  /** A folder, but a file for `instructions`, `hooks` and `mcp`. A pack may also name one skill, command or role. */
   readonly path: string;
   /** Its code may run although the project is not trusted: it is the user's, or has their consent. */
   readonly isOwn: boolean;
@@ -22,6 +22,8 @@ const DOT_FOLDERS = ['.agents', '.agent', '.claude'];
 
 /** From the workspace's root, and from the user's home. */
 const PATHS: Record<Kind, readonly string[]> = {
+  // The project's and the user's go by many names, which the instructions plugin looks for.
+  instructions: [],
   skill: DOT_FOLDERS.map((name) => `${name}/skills`),
   command: DOT_FOLDERS.map((name) => `${name}/commands`),
   role: DOT_FOLDERS.map((name) => `${name}/agents`),

@@ -89,6 +89,7 @@ const CONFIG_FILE = fields({
     z.record(z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
   ),
   repositories: list(text),
+  marketplaces: z.optional(z.record(z.string(), text)),
   plugins: z.optional(switches),
   profile: z.optional(text),
   profiles: z.optional(z.record(z.string(), switches)),

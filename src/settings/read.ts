@@ -56,6 +56,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     runners: { ...user.runners, ...project.runners },
     subagents: { ...user.subagents, ...project.subagents },
     pipelines: { ...user.pipelines, ...project.pipelines },
+    marketplaces: { ...user.marketplaces, ...project.marketplaces },
     repositories: both(project.repositories, user.repositories),
     plugins: mergeSwitches(user.plugins, project.plugins),
     profiles: { ...user.profiles, ...project.profiles },

@@ -7,7 +7,7 @@ import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
 import { existingIn, orNothing } from '../machinery/disk.ts';
 import { codeRunBy, readHookFile } from '../machinery/hook-file.ts';
-import { fingerprintOf } from '../machinery/packs/consent.ts';
+import { dropConsent, fingerprintOf } from '../machinery/packs/consent.ts';
 import { PACKS, packsIn } from '../machinery/packs/contents.ts';
 import { displayPath, isInside, resolvePath } from '../machinery/paths.ts';
 import { SETTINGS_WITH_HOOKS, TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
@@ -43,6 +43,7 @@ export function giveTrust(
 }
 
 export function revokeTrust(home: string, workspace: string): void {
+  for (const { root } of packsIn(workspace)) dropConsent(home, root);
   updateRecord(home, workspace, () => ({
     trusted: undefined,
     remembered: undefined,

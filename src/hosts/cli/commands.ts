@@ -214,6 +214,20 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: async () => (await import('./commands/mcp.ts')).mcp,
   },
+  packs: {
+    usage: 'packs [VERB …]',
+    summary: 'List packs, or add [SOURCE], update [NAME], remove NAME, create [FOLDER].',
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: {
+      user: { help: 'For you in every project, in place of this project' },
+      name: { value: 'NAME', help: 'What to call the pack that is added or created' },
+      yes: {
+        help: 'Consent to the code of a folder, GIT-URL#REF:FOLDER, npm:PACKAGE or NAME@MARKETPLACE',
+      },
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/packs.ts')).packs,
+  },
   trust: {
     usage: 'trust',
     summary: "Let this project's config run code and widen rights, until it changes.",

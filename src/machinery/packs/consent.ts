@@ -9,6 +9,9 @@ import { writePrivately } from '../private-file.ts';
 
 export const MOST_FILES = 10_000;
 
+/** In an installed pack: its entry of the lock file as it was installed, which tells edits from updates. */
+export const RECEIPT = '.installed.json';
+
 /** What git and programs leave in a folder. It is no part of a pack. */
 export const LITTER = /^(\.git|node_modules|__pycache__|\.venv|\.DS_Store)$/;
 
@@ -34,6 +37,7 @@ export function fingerprintOf(home: string, root: string): string {
   if (known === stamp && earlier) return earlier;
 
   const hashes = files.flatMap(([name]) => {
+    if (name === `./${RECEIPT}`) return [];
     const code = codeIn(name, readFileSync(join(root, name)));
     return code === undefined ? [] : [name, sha256(code)];
   });
@@ -47,7 +51,7 @@ export function sha256(content: string | Buffer): string {
 }
 
 /** Links are followed, since it is what they lead to that runs. */
-function stampedFiles(root: string): [name: string, stamp: string][] {
+export function stampedFiles(root: string): [name: string, stamp: string][] {
   const files: [string, string][] = [];
   const entered = new Set<string>();
   const queue = ['.'];
@@ -67,7 +71,7 @@ function stampedFiles(root: string): [name: string, stamp: string][] {
 
 /** Prose may be edited freely. Of Markdown, only the front matter and `!` commands can run. */
 function codeIn(name: string, bytes: Buffer): string | Buffer | undefined {
-  if (!/\.md$/i.test(name) || bytes.includes(0)) return bytes;
+  if (!/\.md$/i.test(name) || bytes.includes(0) || bytes.includes('```!')) return bytes;
   const text = bytes.toString('latin1');
   if (!/^\W*---/.test(text) && !text.includes('!`')) return undefined;
   const front = /^\W*?---[\s\S]*?\n---\r?\n/.exec(text)?.[0];

@@ -3,7 +3,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { entriesOf, orNothing, statOf, textOf } from '../disk.ts';
+import { entriesOf, orNothing, statOf } from '../disk.ts';
+import { readUserText } from '../encoding.ts';
 import { isInside } from '../paths.ts';
 
 export interface Pack {
@@ -18,7 +19,8 @@ export const MANIFEST = '.claude-plugin/plugin.json';
 export const PLUGIN_ROOT = /\$(?:CLAUDE_PLUGIN_ROOT\b|\{CLAUDE_PLUGIN_ROOT\})/g;
 
 /** A path that the manifest gives under `key` adds to the usual one, unless it `replaces` it. */
-const KINDS = {
+const PLACES = {
+  instructions: { usual: 'AGENTS.md', key: 'instructions', replaces: true },
   skill: { usual: 'skills', key: 'skills' },
   command: { usual: 'commands', key: 'commands', replaces: true },
   role: { usual: 'agents', key: 'agents', replaces: true },
@@ -30,7 +32,8 @@ const KINDS = {
   mcp: { usual: '.mcp.json', key: 'mcpServers' },
 };
 
-export type Kind = keyof typeof KINDS;
+export type Kind = keyof typeof PLACES;
+export const KINDS = Object.keys(PLACES) as Kind[];
 
 export function packsIn(level: string): Required<Pack>[] {
   const folder = join(level, PACKS);
@@ -52,11 +55,16 @@ export function withRoot(text: string, pack: Pack | undefined): string {
 
 /** The paths that exist. Hooks or servers that the manifest spells out give the manifest's own. */
 export function contentsOf(root: string, kind: Kind): string[] {
-  const { usual, key, replaces }: { usual: string; key?: string; replaces?: boolean } = KINDS[kind];
-  const given = [(key && manifestOf(root)[key]) ?? []].flat();
+  const { usual, key, replaces }: { usual: string; key?: string; replaces?: boolean } =
+    PLACES[kind];
+  const manifest = manifestOf(root);
+  const given = [(key && manifest[key]) ?? []].flat();
   const inline = kind === 'hooks' || kind === 'mcp' ? [MANIFEST] : [];
   const named = given.flatMap((one) => (typeof one === 'string' ? one : inline));
-  const usuals = replaces && named.length > 0 ? [] : [usual, `.agents/${usual}`];
+  // A Claude Code plugin's own AGENTS.md is for those who work on it.
+  const isForeign = kind === 'instructions' && Object.keys(manifest).length > 0;
+  const isReplaced = named.length > 0 && (replaces || manifest.strict === false);
+  const usuals = isReplaced || isForeign ? [] : [usual, `.agents/${usual}`];
   if (kind === 'skill' && existsSync(join(root, 'SKILL.md'))) usuals.push('.');
   const paths = new Set([...usuals, ...named].map((path) => resolve(root, path)));
   return [...paths].filter((path) => isInside(root, path) && existsSync(path));
@@ -64,7 +72,8 @@ export function contentsOf(root: string, kind: Kind): string[] {
 
 /** Empty where there is none. A faulty one is refused when the pack is added. */
 export function manifestOf(root: string): JsonObject {
-  const text = textOf(join(root, MANIFEST)).trim();
+  const text =
+    existsSync(join(root, MANIFEST)) && orNothing(() => readUserText(join(root, MANIFEST)));
   const manifest = orNothing((): unknown => text && JSON.parse(text));
   return isObject(manifest) ? (manifest as JsonObject) : {};
 }

@@ -1,15 +1,10 @@
 /** The one gate that every instruction file, import and mapped document passes. */
 
 import { realpathSync } from 'node:fs';
-import { sep } from 'node:path';
 import type { Layout, RunContext } from '../../api.ts';
 import { displayPath, isInside, resolvePath } from '../../machinery/paths.ts';
-import { CREDENTIAL_PATHS, SETTINGS_WITH_TOKENS } from '../../machinery/sensitive-paths.ts';
+import { looksSecret } from '../../machinery/sensitive-paths.ts';
 import type { Source } from './sources.ts';
-
-const SECRET_NAMES = ['.git', ...CREDENTIAL_PATHS, ...SETTINGS_WITH_TOKENS];
-const SECRET_FILE =
-  /\/(\.env(rc|\.(?!example|sample)[^/]+)?|id_(rsa|ecdsa|ed25519)|[^/]+\.(pem|key))$/i;
 
 /** Returns the real path, or throws with the reason for refusing it. */
 export function admit({ kind, path, root }: Source, run: RunContext, { home }: Layout): string {
@@ -23,11 +18,4 @@ export function admit({ kind, path, root }: Source, run: RunContext, { home }: L
   if (looksSecret(displayPath(run.root, real))) throw new Error('It may hold credentials.');
   if (!run.mayRead(real)) throw new Error('The run may not read it.');
   return real;
-}
-
-function looksSecret(name: string): boolean {
-  const path = `/${name.replaceAll(sep, '/')}`;
-  return (
-    SECRET_FILE.test(path) || SECRET_NAMES.some((secret) => `${path}/`.includes(`/${secret}/`))
-  );
 }

@@ -3,7 +3,7 @@
 import { type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Layout, RunContext } from '../../api.ts';
-import { shelvesOf } from '../../machinery/shelves.ts';
+import { type Shelf, shelvesOf } from '../../machinery/shelves.ts';
 
 /** Recorded: a digest of each document that the model has been given, by label. */
 export const SEEN = 'instructions.seen';
@@ -24,17 +24,22 @@ const NAMES = [...spellingsOf('Agents'), ...spellingsOf('Claude'), '.claude/CLAU
 export function sourcesOf(run: RunContext, layout: Layout): Source[] {
   const { userHome, home } = layout;
   const own = [join(userHome, '.claude'), userHome, join(userHome, '.agents'), home];
-  const prompts = shelvesOf(layout, 'prompt').map(({ path, isOwn, pack }): Source => {
-    // A link in a project must not open the user's files to it.
-    return { kind: 'prompts', path, root: isOwn ? (pack?.root ?? path) : undefined };
-  });
+  const prompts = shelvesOf(layout, 'prompt').map((shelf) => sourceOn(shelf, 'prompts'));
+  // A repository's own instructions are for those who work on it.
+  const packed = shelvesOf(layout, 'instructions').filter(({ pack }) => pack?.name);
   const entered = enteredBy(run).map((folder) => join(run.root, folder));
   return [
     ...filesIn(own, 'user'),
+    ...packed.map((shelf) => sourceOn(shelf, 'project')),
     ...filesIn([run.root], 'project'),
     ...prompts,
     ...filesIn([...foldersBelow(run.root, run.cwd), ...entered], 'project'),
   ];
+}
+
+/** A link in a project must not open the user's files to it. */
+function sourceOn({ path, isOwn, pack }: Shelf, kind: Source['kind']): Source {
+  return { kind, path, root: isOwn ? (pack?.root ?? path) : undefined };
 }
 
 export function enteredBy(run: RunContext): readonly string[] {

@@ -2,8 +2,17 @@
 
 import { dirname, join } from 'node:path';
 import { type Evidence, InputError, type RunContext, runsCode } from '../../api.ts';
+import { withRoot } from '../../machinery/packs/contents.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
-import { type Entry, entriesOf, folderOf, inCommand, inText, MOST_ENTRIES } from './folder.ts';
+import {
+  type Entry,
+  entriesOf,
+  folderOf,
+  inCommand,
+  inText,
+  MOST_ENTRIES,
+  withRootInCommand,
+} from './folder.ts';
 import type { Skill } from './skill.ts';
 import { CHANGED, isDue, leftOut, type Outset, outsetOf, topicOf, type Want } from './standing.ts';
 
@@ -33,7 +42,7 @@ export async function adoptEvidence(
   const accepted: Evidence[] = [];
   const gaps: string[] = [];
   for (const item of evidence ?? []) {
-    const placed = place(item, folder, run.cwd);
+    const placed = place(item, skill, run.cwd);
     const objection = objectionTo(placed, isTrusted, run);
     if (objection) gaps.push(leftOut(`\`${item.subject}\`, a check of ${by},`, objection));
     else accepted.push(placed);
@@ -69,14 +78,18 @@ function doubtAbout(
   return entries.length === MOST_ENTRIES ? 'it has too many files to watch' : undefined;
 }
 
-function place(item: Evidence, folder: string, cwd: string): Evidence {
+function place(item: Evidence, skill: Skill, cwd: string): Evidence {
+  const folder = folderOf(skill);
+  const inScript = (script: string): string =>
+    withRootInCommand(inCommand(script, folder), skill.pack);
   const filled = Object.entries(item).map(([key, value]: [string, unknown]) => {
     if (typeof value !== 'string') return [key, value];
-    if (key === 'command') return [key, inCommand(value, folder)];
-    if (item.kind !== 'run' || key !== 'subject') return [key, inText(value, folder)];
+    if (key === 'command') return [key, inScript(value)];
+    if (item.kind !== 'run' || key !== 'subject')
+      return [key, inText(withRoot(value, skill.pack), folder)];
     const near = displayPath(cwd, folder);
     const isPlain = !item.cwd && /^[\w.][\w./-]*$/.test(near);
-    return [key, inCommand(isPlain ? value.replace(SCRIPT_FOLDER, near) : value, folder)];
+    return [key, inScript(isPlain ? value.replace(SCRIPT_FOLDER, near) : value)];
   });
   return Object.fromEntries(filled) as Evidence;
 }

@@ -3,12 +3,15 @@
 import { digest, type RunContext } from '../../api.ts';
 import { clip } from '../../machinery/clip.ts';
 import { readUserText } from '../../machinery/encoding.ts';
+import { splitAtCommands } from '../../machinery/inline-commands.ts';
+import { type Pack, withRoot } from '../../machinery/packs/contents.ts';
 import { resolvePath } from '../../machinery/paths.ts';
-import { inCommand, inText, SHELL_PIECE } from './folder.ts';
+import { inCommand, inText, SHELL_PIECE, withRootInCommand } from './folder.ts';
 
 export interface Invocation {
   readonly input: string;
   readonly folder: string;
+  readonly pack?: Pack;
   readonly isTrusted: boolean;
   /** Whether `$1` stands for a word of the input. */
   readonly isPositional: boolean;
@@ -19,7 +22,6 @@ type Numbering = (index?: string, short?: string) => number | undefined;
 
 const TIMEOUT = 2 * 60_000;
 
-const INLINE_COMMAND = /(?<!\S)!`([^`\n]+)`/;
 /** One digit, but not in an amount such as `$0.50`, nor in a program for awk. */
 const POSITION = /(\d)\b(?![.,]\d)(?<!awk\b.{0,80}'[^']{0,200}\{[^'}]{0,200})/;
 const PLACEHOLDER = new RegExp(
@@ -42,18 +44,21 @@ export async function expand(
   const words = wordsOf(input);
   let isUsed = false;
   const fill = (text: string): string =>
-    inText(text, folder).replace(PLACEHOLDER, (whole, index?: string, short?: string) => {
-      if (!isPositional) return whole;
-      if (whole.startsWith('\\')) return whole.slice(1);
-      const position = numbering(index, short);
-      const value = position === undefined ? input : words[position];
-      isUsed ||= value !== undefined;
-      return value ?? whole;
-    });
+    inText(withRoot(text, invocation.pack), folder).replace(
+      PLACEHOLDER,
+      (whole, index?: string, short?: string) => {
+        if (!isPositional) return whole;
+        if (whole.startsWith('\\')) return whole.slice(1);
+        const position = numbering(index, short);
+        const value = position === undefined ? input : words[position];
+        isUsed ||= value !== undefined;
+        return value ?? whole;
+      },
+    );
 
   let text = '';
   const mentioned = new Set<string>();
-  for (const [index, piece] of body.split(INLINE_COMMAND).entries()) {
+  for (const [index, piece] of splitAtCommands(body).entries()) {
     const isCommand = index % 2 === 1;
     text += isCommand ? await outputOf(piece, numbering, invocation, run) : fill(piece);
     if (isCommand) continue;
@@ -99,8 +104,9 @@ async function outputOf(
 
   await run.record(key, `[\`${command}\` was interrupted, and its outcome is unknown.]`);
   const numbered = wordsOf(input).map((word, index) => [`ARGUMENT_${index}`, word] as const);
+  const script = inCommand(isPositional ? withVariables(command, numbering) : command, folder);
   const { exitCode, timedOut, output } = await run.shell.run({
-    script: inCommand(isPositional ? withVariables(command, numbering) : command, folder),
+    script: withRootInCommand(script, invocation.pack),
     cwd: run.cwd,
     env: { ARGUMENTS: input, WAYMARK_INPUT: input, ...Object.fromEntries(numbered) },
     timeout: TIMEOUT,

@@ -2,6 +2,7 @@
 
 import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { PLUGIN_ROOT } from '../../machinery/packs/contents.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import { isClutter } from './scan.ts';
 import type { Skill } from './skill.ts';
@@ -52,16 +53,20 @@ export function entriesOf(folder: string, skip: typeof isClutter = isClutter): E
   return entries;
 }
 
-export function inText(text: string, folder: string): string {
-  return text.replace(SKILL_DIR, () => folder);
+export function inText(text: string, folder: string, variable = SKILL_DIR): string {
+  return text.replace(variable, () => folder);
+}
+
+export function withRootInCommand(command: string, pack: Skill['pack']): string {
+  return pack ? inCommand(command, pack.root, PLUGIN_ROOT) : command;
 }
 
 /** The folder stays one word and plain text, whichever quotes stand around it. */
-export function inCommand(command: string, folder: string): string {
+export function inCommand(command: string, folder: string, variable = SKILL_DIR): string {
   const inSingle = folder.replaceAll("'", "'\\''");
   return command.replace(SHELL_PIECE, (piece) => {
-    if (piece.startsWith("'")) return inText(piece, inSingle);
-    if (piece.startsWith('"')) return inText(piece, folder.replace(/["$`\\]/g, '\\$&'));
-    return inText(piece, /^[\w./:-]+$/.test(folder) ? folder : `'${inSingle}'`);
+    if (piece.startsWith("'")) return inText(piece, inSingle, variable);
+    if (piece.startsWith('"')) return inText(piece, folder.replace(/["$`\\]/g, '\\$&'), variable);
+    return inText(piece, /^[\w./:-]+$/.test(folder) ? folder : `'${inSingle}'`, variable);
   });
 }

@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import { digest, type RunContext, ToolError, tokensOf } from '../../api.ts';
 import { firstChars } from '../../machinery/clip.ts';
 import { type Document, readDocument } from '../../machinery/front-matter.ts';
+import { withRoot } from '../../machinery/packs/contents.ts';
 import { resolvePath } from '../../machinery/paths.ts';
 import { adoptEvidence } from './evidence.ts';
 import { expand } from './expand.ts';
@@ -42,8 +43,8 @@ export async function load(skill: Skill, loading: Loading, run: RunContext): Pro
   const isPositional = skill.kind === 'command' || takesArguments(document);
   const filled =
     input === undefined
-      ? inText(body, folder)
-      : await expand(body, { input, folder, isTrusted, isPositional }, run);
+      ? inText(withRoot(body, skill.pack), folder)
+      : await expand(body, { input, folder, pack: skill.pack, isTrusted, isPositional }, run);
 
   const parts = [`Follow the ${skill.kind} "${skill.name}":`, filled];
   if (skill.kind === 'skill') parts.push(describeFolder(skill, folder, run));
