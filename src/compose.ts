@@ -13,7 +13,8 @@ export {
 export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
 export type { Blueprint, Closable, Fence, Keeper, Parts } from './compose/blueprint.ts';
-export { assemble, outputsFolder, secretsOf } from './compose/parts.ts';
+export { assemble, outputsFolder, providersIn, secretsOf } from './compose/parts.ts';
+export { chooseStore } from './compose/store.ts';
 export { listPipelines } from './plugins/pipelines/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
 

@@ -7,11 +7,14 @@ import { openSandbox } from '../adapters/sandbox/index.ts';
 import { openWorkspace } from '../adapters/workspace/index.ts';
 import { type Contract } from '../core/contract.ts';
 import type { Layout, Place } from '../core/events.ts';
+import type { PluginProvider } from '../core/plugin-ports.ts';
 import type { Model } from '../core/ports.ts';
+import type { Kernel } from '../kernel/kernel.ts';
 import { orNothing } from '../machinery/disk.ts';
 import { dotenvVariables } from '../machinery/dotenv.ts';
 import { findSecrets, type Secrets } from '../machinery/secrets.ts';
 import { isProgramsAlone } from '../plugins/pipelines/index.ts';
+import { PROVIDERS, SANDBOXES } from '../runtime/slots.ts';
 import { userHome } from '../settings/places.ts';
 
 import type { Blueprint, Keeper, Parts } from './blueprint.ts';
@@ -64,13 +67,22 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
   };
   const secrets = secretsOf(place, surroundings, contract.boundaries.env);
 
+  // First, since a plugin may supply the model or the sandbox.
+  const kernel = await loadPlugins(blueprint, layout, secrets, (): boolean => priced);
+  const providers = providersIn(kernel);
+  const plugged = kernel.slots().get(SANDBOXES).at(-1);
+
   const { autonomy: _autonomy, profile: _profile, ...chosen } = setup;
   const choice = { ...chosen, fallback: config.fallback, models: config.models ?? {} };
   const { model, window, priced } =
     modelAtHand(blueprint) ??
     (await keeper
-      .model(choice, () => openModel(choice, surroundings))
-      .catch((error) => doWithout(error, contract, layout)));
+      .model(choice, () => openModel(choice, { ...surroundings, providers }))
+      .catch((error) => doWithout(error, contract, layout))
+      .catch(async (error) => {
+        await kernel.close();
+        throw error;
+      }));
   const workspace = openWorkspace({ root: place.workspace, home, onNotice: notice });
   const { write, protect, env: granted } = contract.boundaries;
   const fence = { write, protect, readOnly: denied(config, 'write', 'edit') };
@@ -80,10 +92,11 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
     readOnly: fence.readOnly,
     frozen: blueprint.charter?.readOnly,
   };
-  const settings = { run, fence, sandbox, granted };
+  const settings = { run, fence, sandbox, granted, plugged: plugged?.name };
   const commands = await keeper.shell(settings, () =>
     openSandbox({
       ...sandbox,
+      plugged,
       shell: {
         outputs: layout.outputs,
         env: { ...env, ...blueprint.charter?.variables },
@@ -94,8 +107,6 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
       notice,
     }),
   );
-
-  const kernel = await loadPlugins(blueprint, layout, secrets, priced);
 
   return {
     model,
@@ -111,6 +122,16 @@ export async function assemble(blueprint: Blueprint): Promise<Parts> {
       await Promise.all([commands.close(), workspace.close(), model.close?.()]);
     },
   };
+}
+
+/** Each request goes to the plugin's version of that moment. */
+export function providersIn(kernel: Kernel): PluginProvider[] {
+  const all = (): readonly PluginProvider[] => kernel.slots().get(PROVIDERS);
+  return all().map((first) => ({
+    ...first,
+    ask: (request, asking) =>
+      (all().findLast(({ name }) => name === first.name) ?? first).ask(request, asking),
+  }));
 }
 
 /** A pipeline of programs alone runs where no model can be opened. */

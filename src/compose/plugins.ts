@@ -30,7 +30,7 @@ import { requireRunner, specs } from '../plugins/specs/index.ts';
 import { subagents } from '../plugins/subagents/index.ts';
 import { toolbox } from '../plugins/toolbox/index.ts';
 import { keepTrust, type TrustRecord } from '../plugins/trust/index.ts';
-import { briefingOf } from '../runtime/briefing.ts';
+import { briefingOf, kindOf } from '../runtime/briefing.ts';
 import { hostFor, type Plugin } from '../runtime/host.ts';
 import type { Config } from '../settings/config-file.ts';
 import { contractOf } from '../settings/contract.ts';
@@ -45,14 +45,14 @@ export async function loadPlugins(
   blueprint: Blueprint,
   layout: Layout,
   secrets: Secrets,
-  priced: boolean,
+  isPriced: () => boolean,
 ): Promise<Kernel> {
   const { config, place, notice } = blueprint;
   const kernel = new Kernel((name, error) => {
     notice(`The plugin "${name}" failed to clean up: ${messageOf(error)}`);
   });
   const switches = switchesOf(config, blueprint.setup.profile);
-  const all = builtIns(blueprint, layout, secrets);
+  const all = builtIns(blueprint, layout, secrets, kernel);
   const plugins = switchedOn(all, switches, blueprint);
   if (blueprint.charter?.goal) plugins.goal = await goalPlugin(layout, blueprint);
   for (const [name, plugin] of Object.entries(plugins)) {
@@ -71,7 +71,7 @@ export async function loadPlugins(
     const { planner } = await import('../plugins/planning/index.ts');
     const { plannedContract } = await import('../settings/planned.ts');
     const plugin = planner(planning, async (source, name, asked) => {
-      const work = plannedContract(source, name, { asked, config, planning, priced });
+      const work = plannedContract(source, name, { asked, config, planning, priced: isPriced() });
       // It throws for evidence that never could hold, such as a schema that is not there.
       await briefingOf(work, place.cwd, kernel.slots());
       return work;
@@ -82,7 +82,12 @@ export async function loadPlugins(
 }
 
 /** In the order in which their text and their tools reach the model. */
-function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Record<string, Plugin> {
+function builtIns(
+  blueprint: Blueprint,
+  layout: Layout,
+  secrets: Secrets,
+  kernel: Kernel,
+): Record<string, Plugin> {
   const { setup, contract, config, surroundings } = blueprint;
   const { allow = [], ask = [], deny = [] } = config.permissions ?? {};
   const vetted = new Set(config.checks?.map(keyOf));
@@ -95,7 +100,11 @@ function builtIns(blueprint: Blueprint, layout: Layout, secrets: Secrets): Recor
     settings: config.pipelines ?? {},
     unvetted,
     isTrusted,
-    requireTool: (gate: Evidence) => requireRunner(gate, config.runners ?? {}, layout.cwd),
+    requireTool: (gate: Evidence) => {
+      // It throws where no plugin checks the kind.
+      kindOf(gate, kernel.slots());
+      return requireRunner(gate, config.runners ?? {}, layout.cwd);
+    },
     skillFor: (words: string) => skillFor(words, layout),
   };
   return {

@@ -1,5 +1,5 @@
 import { reopenChildren, startChild, updateChild, usageSince } from './children.ts';
-import { keyOf } from './contract.ts';
+import { checkerOf, keyOf } from './contract.ts';
 import { addReply, addWords, isEmpty, openContext, settleCall, startCall } from './conversation.ts';
 import type { Entry, Event, EventOf, Setup } from './events.ts';
 import { mayHaveChanged, recordTree } from './files.ts';
@@ -268,6 +268,7 @@ function noteFinding(state: State, event: EventOf<'evidence.checked'>): Partial<
   const key = keyOf(evidence);
   return {
     checked: new Map(state.checked).set(key, { finding, stamp: stampOf(state, evidence) }),
+    opinions: finding.isOpinion ? new Set(state.opinions).add(checkerOf(evidence)) : state.opinions,
     baseline: when === 'baseline' ? new Map(state.baseline).set(key, finding) : state.baseline,
   };
 }

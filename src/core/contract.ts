@@ -59,6 +59,14 @@ export interface OpinionEvidence {
   readonly subject: string;
 }
 
+/** Of a kind that a plugin adds, which `subject` names. */
+export interface AddedEvidence {
+  readonly kind: 'plugin';
+  readonly subject: string;
+  readonly of?: string;
+  readonly with?: JsonObject;
+}
+
 /** One thing that must hold. `subject` is the value of its key in a task file. */
 export type Evidence =
   | RunEvidence
@@ -67,7 +75,8 @@ export type Evidence =
   | QuotesEvidence
   | ScenariosEvidence
   | MutationEvidence
-  | OpinionEvidence;
+  | OpinionEvidence
+  | AddedEvidence;
 
 export interface Boundaries {
   /** Absent: the whole workspace. */
@@ -116,6 +125,8 @@ export interface Finding {
   /** The file with the whole output, where `output` is a part of it. */
   readonly log?: string;
   readonly citations?: readonly Citation[];
+  /** A model judged, though the evidence as it is written doesn't say so. */
+  readonly isOpinion?: true;
 }
 
 export const DEFAULT_LIMITS: Limits = { steps: 300, time: 60 * 60_000, cost: 10 };
@@ -123,20 +134,29 @@ export const DEFAULT_LIMITS: Limits = { steps: 300, time: 60 * 60_000, cost: 10 
 /** Enough for a night. */
 export const GOAL_LIMITS: Limits = { steps: 3000, time: 8 * 60 * 60_000, cost: 50 };
 
-export function judgeOf({ kind }: Evidence): Judge {
-  if (kind === 'judge') return 'model';
+export const PLUGIN_KIND = 'plugin ';
+
+/** The name that the code which checks it is registered under. */
+export function checkerOf({ kind, subject }: Evidence): string {
+  return kind === 'plugin' ? PLUGIN_KIND + subject : kind;
+}
+
+/** `opinions` are the checkers that have turned out to ask a model. */
+export function judgeOf(evidence: Evidence, opinions?: ReadonlySet<string>): Judge {
+  const { kind } = evidence;
+  if (kind === 'judge' || opinions?.has(checkerOf(evidence))) return 'model';
   return kind === 'human' ? 'person' : 'program';
 }
 
-/** Checking it runs the project's code. */
+/** Checking it may run the project's code. */
 export function runsCode(evidence: Evidence): boolean {
   if (evidence.kind === 'scenarios') return !evidence.draft;
-  return evidence.kind === 'run' || evidence.kind === 'mutation';
+  return ['run', 'mutation', 'plugin'].includes(evidence.kind);
 }
 
 /** A model's opinion is never enough alone for `verified`. */
-export function isProof(evidence: Evidence): boolean {
-  return judgeOf(evidence) !== 'model';
+export function isProof(evidence: Evidence, opinions?: ReadonlySet<string>): boolean {
+  return judgeOf(evidence, opinions) !== 'model';
 }
 
 /** The same for two pieces of evidence that ask for the same thing. */

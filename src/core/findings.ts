@@ -38,7 +38,7 @@ export function groundOfFailure(state: State): Ground {
   const failing = dueEvidence(state).flatMap((evidence) => {
     const finding = standingFinding(state, evidence);
     return finding?.held === false && readsAnswer(evidence)
-      ? { judge: judgeOf(evidence), finding }
+      ? { judge: judgeOf(evidence, state.opinions), finding }
       : [];
   });
   const complaints = failing.map(({ judge, finding }) =>
@@ -53,5 +53,5 @@ export function groundOfFailure(state: State): Ground {
 function readsAnswer(evidence: Evidence): boolean {
   if (evidence.kind === 'schema' || evidence.kind === 'quotes' || evidence.kind === 'scenarios')
     return evidence.of === undefined;
-  return evidence.kind === 'mutation' || judgeOf(evidence) !== 'program';
+  return ['mutation', 'plugin'].includes(evidence.kind) || judgeOf(evidence) !== 'program';
 }

@@ -70,7 +70,8 @@ function close(state: State): Step {
   }
   const evidence = dueEvidence(state);
   const child = state.children.values().find(({ run }) => run === state.restsOn?.run);
-  const isProven = evidence.some(isProof) || child?.status === 'verified';
+  const isProven =
+    evidence.some((one) => isProof(one, state.opinions)) || child?.status === 'verified';
   if (isProven && Object.keys(state.caveats).some((topic) => topic.startsWith(UNGUARDED))) {
     const reason =
       'The evidence holds, but a safeguard that the verdict rests on was switched off.';

@@ -12,7 +12,7 @@ export function notChecked(state: State): string[] {
   const { contract, files, setup } = state;
   const due = dueEvidence(state);
   const dueKeys = new Set(due.map(keyOf));
-  const hasProof = due.some(isProof);
+  const hasProof = due.some((one) => isProof(one, state.opinions));
   return [
     hasProof
       ? 'Whatever the task asks beyond this evidence.'

@@ -96,7 +96,7 @@ function evidenceResult(state: State, evidence: Evidence): EvidenceResult {
     subject: evidence.subject,
     held: finding?.held ?? false,
     checked: finding !== undefined,
-    judge: judgeOf(evidence),
+    judge: judgeOf(evidence, state.opinions),
     ...(before && { heldBefore: before.held }),
     ...(finding?.exitCode !== undefined && { exitCode: finding.exitCode }),
     ...(finding?.output && { output: finding.output }),

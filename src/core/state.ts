@@ -80,6 +80,8 @@ export interface State {
   /** Findings from before the work and the latest ones, by the key of their evidence. */
   readonly baseline: ReadonlyMap<string, Finding>;
   readonly checked: ReadonlyMap<string, Checked>;
+  /** The checkers whose findings have been a model's opinion. */
+  readonly opinions: ReadonlySet<string>;
   /** The model's suggestions, which count for nothing until a person accepts them. */
   readonly proposed: readonly RunEvidence[];
   readonly caveats: Readonly<Record<string, string | undefined>>;
@@ -148,6 +150,7 @@ export function initialState(opened: EventOf<'run.opened'>, at: number): State {
     baselineDue: baseline,
     baseline: new Map(),
     checked: new Map(),
+    opinions: new Set(),
     proposed: [],
     caveats: {},
     claim: 'none',

@@ -59,6 +59,7 @@ const OPTIONS_BY_KIND: Readonly<Record<Evidence['kind'], readonly string[]>> = {
   mutation: ['changed', 'command', 'timeout'],
   judge: [],
   human: [],
+  plugin: ['of', 'with'],
 };
 const KINDS = Object.keys(OPTIONS_BY_KIND) as Evidence['kind'][];
 
@@ -79,6 +80,8 @@ export const evidence = z.pipe(
     mutation: optionalText,
     judge: optionalText,
     human: optionalText,
+    plugin: optionalText,
+    with: z.optional(z.record(z.string(), z.unknown())),
     cwd: optionalText,
     timeout: amount(DURATION),
     contains: optionalText,

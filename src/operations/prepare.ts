@@ -1,7 +1,13 @@
 /** What starting and resuming a run have in common. */
 
 import { existsSync } from 'node:fs';
-import { assemble, type Blueprint, type Parts } from '../compose.ts';
+import {
+  assemble,
+  type Blueprint,
+  type Parts,
+  providersIn,
+  type Surroundings,
+} from '../compose.ts';
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
@@ -12,6 +18,7 @@ import { placeOf, userHome, waymarkHome } from '../settings/places.ts';
 import { readRecord } from '../settings/project-record.ts';
 import { mergeConfigs, readProjectConfig, readUserConfig } from '../settings/read.ts';
 import { type Caller, notice, surroundingsOf } from './caller.ts';
+import { newRunId } from './run-id.ts';
 
 export interface Settings {
   /** What is in force: the user's config, what they had remembered, and what is trusted of the project's. */
@@ -99,6 +106,17 @@ export async function withParts<Value>(
   } finally {
     await parts.close();
   }
+}
+
+/** Lends the plugins' providers to work that opens a model outside a run. */
+export async function withProviders<Value>(
+  plan: Pick<Blueprint, 'place' | 'setup' | 'contract' | 'config'>,
+  caller: Caller,
+  work: (surroundings: Surroundings) => Promise<Value>,
+): Promise<Value> {
+  return withParts({ ...plan, run: newRunId(), withoutModel: true }, caller, ({ kernel }) =>
+    work({ ...surroundingsOf(caller), providers: providersIn(kernel) }),
+  );
 }
 
 /** A limit that can't be counted would be a promise that can't be kept. */

@@ -1,16 +1,16 @@
 /** Finds and reads runs, without holding them. */
 
-import { openStore } from '../compose.ts';
+import { chooseStore } from '../compose.ts';
 import { InputError } from '../core/errors.ts';
 import type { RunSummary, Store } from '../core/ports.ts';
-import { placeOf, waymarkHome } from '../settings/places.ts';
-import type { Caller } from './caller.ts';
+import { placeOf } from '../settings/places.ts';
+import { type Caller, notice } from './caller.ts';
 
 export async function withStore<Value>(
   caller: Caller,
   work: (store: Store) => Promise<Value>,
 ): Promise<Value> {
-  const store = openStore(waymarkHome(caller.env));
+  const store = await chooseStore(caller.env, (text) => notice(caller, text));
   try {
     return await work(store);
   } finally {

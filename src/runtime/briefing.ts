@@ -1,7 +1,7 @@
 /** How the contract, and what became of it, is put to the model. */
 
 import type { Charter } from '../core/children.ts';
-import type { Contract, Evidence, Finding } from '../core/contract.ts';
+import { type Contract, checkerOf, type Evidence, type Finding } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { State } from '../core/state.ts';
 import { fromWaymark, PLAN, tagged } from '../core/wording.ts';
@@ -19,10 +19,10 @@ export interface Failed {
 }
 
 export function kindOf(evidence: Evidence, slots: Slots): EvidenceKind {
-  const kind = slots.get(EVIDENCE).findLast(({ kind }) => kind === evidence.kind);
+  const kind = slots.get(EVIDENCE).findLast(({ kind }) => kind === checkerOf(evidence));
   if (!kind)
     throw new InputError(
-      `No plugin that is on checks evidence of the kind "${evidence.kind}". See: waymark plugins`,
+      `No plugin that is on checks evidence of the kind "${evidence.kind === 'plugin' ? evidence.subject : evidence.kind}". See: waymark plugins`,
     );
   return kind;
 }

@@ -1,4 +1,5 @@
 import type { Evidence } from '../core/contract.ts';
+import type { PluginProvider, PluginSandbox, PluginStorage } from '../core/plugin-ports.ts';
 import type { Scope } from '../kernel/kernel.ts';
 import * as slots from './slots.ts';
 import type { Tool, ToolSource } from './tool.ts';
@@ -34,6 +35,10 @@ export interface Host {
   listen(listener: slots.Listener): void;
   /** A later command of the same name replaces an earlier one, but never a built-in one. */
   command(command: slots.SlashCommand): void;
+  provider(provider: PluginProvider): void;
+  /** The last one counts. */
+  sandbox(sandbox: PluginSandbox): void;
+  storage(storage: PluginStorage): void;
   defer(cleanup: () => unknown): void;
 }
 
@@ -59,6 +64,9 @@ export function hostFor(scope: Scope): Host {
     rounds: (rounds) => scope.add(slots.ROUNDS, rounds),
     listen: (listener) => scope.add(slots.LISTENERS, listener),
     command: (command) => scope.add(slots.COMMANDS, command),
+    provider: (provider) => scope.add(slots.PROVIDERS, provider),
+    sandbox: (sandbox) => scope.add(slots.SANDBOXES, sandbox),
+    storage: (storage) => scope.add(slots.STORAGES, storage),
     defer: (cleanup) => scope.defer(cleanup),
   };
 }

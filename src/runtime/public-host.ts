@@ -1,6 +1,12 @@
 /** What users' plugins can rely on in every later release. See docs/plugins.md. */
 
 import type { JsonObject } from '../core/json.ts';
+import type {
+  PluginEvidence,
+  PluginProvider,
+  PluginSandbox,
+  PluginStorage,
+} from '../core/plugin-ports.ts';
 
 export type Plugin<Options = Record<string, unknown>> = (
   host: Host,
@@ -15,6 +21,13 @@ export interface Host {
   command(command: PluginCommand): void;
   /** Hears each event of the journal once it is stored. */
   listen(listener: (entry: PluginEntry, run: PluginRun) => unknown): void;
+  /** With a built-in one's name, a provider or a kind of evidence replaces that. */
+  provider(provider: PluginProvider): void;
+  evidence(kind: PluginEvidence): void;
+  /** Replaces the system's sandbox. */
+  sandbox(sandbox: PluginSandbox): void;
+  /** Counts only where `storage` in the user's config names the plugin. */
+  storage(storage: PluginStorage): void;
   /** Runs when the plugin is unloaded. */
   defer(cleanup: () => unknown): void;
 

@@ -3,6 +3,7 @@ import type { Evidence, Finding, Limits } from '../core/contract.ts';
 import type { CallResult, Entry, EventOf, Labelled, Remembered } from '../core/events.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { Message, Prompt } from '../core/messages.ts';
+import type { PluginProvider, PluginSandbox, PluginStorage } from '../core/plugin-ports.ts';
 import type { Result } from '../core/result.ts';
 import { Slot } from '../kernel/kernel.ts';
 import type { RunContext } from './context.ts';
@@ -35,7 +36,10 @@ export interface Attempt extends Touch {
 export type Guard = (attempt: Attempt, run: RunContext) => Ruling | Promise<Ruling>;
 
 export interface EvidenceKind<Kind extends Evidence = Evidence> {
-  readonly kind: Kind['kind'];
+  /** As `checkerOf` names it. */
+  readonly kind: string;
+  /** A model's verdict counts as an opinion, whatever the kind. */
+  readonly judge?: 'program' | 'model';
   /** Its finding is used again for as long as nothing has run or changed. */
   readonly costly?: boolean;
   /** Tells the model what must hold. Throws `InputError` where it never could. */
@@ -209,6 +213,9 @@ export const DIRECTORS = new Slot<Director>('directors');
 export const TOOLS = new Slot<Tool>('tools');
 export const TOOL_SOURCES = new Slot<ToolSource>('toolSources');
 export const INTERCEPTORS = new Slot<Interceptor>('interceptors');
+export const PROVIDERS = new Slot<PluginProvider>('providers');
+export const SANDBOXES = new Slot<PluginSandbox>('sandboxes');
+export const STORAGES = new Slot<PluginStorage>('storages');
 export const GUARDS = new Slot<Guard>('guards');
 export const EVIDENCE = new Slot<EvidenceKind>('evidence');
 export const AUDITS = new Slot<Audit>('audits');

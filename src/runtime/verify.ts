@@ -53,7 +53,7 @@ async function lookAtFiles(run: Run): Promise<void> {
 
 /** Commands go first, so that the other evidence sees the files as the commands leave them. */
 export async function objectionOfPrograms(run: Run, how?: 'afresh'): Promise<string | undefined> {
-  const due = dueEvidence(run.state).filter((one) => judgeOf(one) === 'program');
+  const due = dueEvidence(run.state).filter((one) => judgeFor(one, run) === 'program');
   const inOrder = due.toSorted((a, b) => Number(runsCode(b)) - Number(runsCode(a)));
   const before = { work: editedFiles(run), epoch: run.epoch, hadJobs: run.shell.busy() };
   let failed = await checkAll(inOrder, 'claim', run, how);
@@ -74,8 +74,12 @@ function editedFiles({ state }: Run): string {
   return Array.from(edited, ({ after }) => after).join();
 }
 
+function judgeFor(evidence: Evidence, run: Run): Judge {
+  return kindOf(evidence, run.slots).judge === 'model' ? 'model' : judgeOf(evidence);
+}
+
 async function objectionOf(judge: Judge, run: Run): Promise<string | undefined> {
-  const evidence = dueEvidence(run.state).filter((one) => judgeOf(one) === judge);
+  const evidence = dueEvidence(run.state).filter((one) => judgeFor(one, run) === judge);
   const failed = await checkAll(evidence, 'claim', run);
   return failed.length > 0 ? failureReport(failed) : undefined;
 }

@@ -91,6 +91,7 @@ const CONFIG_FILE = fields({
   repositories: list(text),
   marketplaces: z.optional(z.record(z.string(), text)),
   plugins: z.optional(switches),
+  storage: z.optional(text),
   profile: z.optional(text),
   profiles: z.optional(z.record(z.string(), switches)),
   checks: list(check),

@@ -23,6 +23,11 @@ export function readUserConfig(home: string, cwd: string): Promise<Config> {
 /** Its globs and folders are written from the workspace's root, and returned as seen from `cwd`. */
 export async function readProjectConfig({ workspace, cwd }: Place): Promise<Config> {
   const config = await readConfigFile(join(workspace, '.agents', 'waymark'), cwd, workspace);
+  if (config.storage !== undefined) {
+    throw new InputError(
+      '.agents/waymark.yaml: "storage" holds for all projects. Move it to config.yaml in Waymark\'s home.',
+    );
+  }
   const wayTo = (folder: string): string =>
     relative(cwd, resolve(workspace, folder)).replaceAll('\\', '/');
   config.checks &&= config.checks.map(({ cwd: folder, ...check }) =>

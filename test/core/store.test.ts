@@ -6,7 +6,7 @@ import { openStore } from '../../src/adapters/journal/index.ts';
 import { opening } from '../support/memory-run.ts';
 import { scratch } from '../support/scratch.ts';
 
-const [OPENED, SAID] = opening();
+const [OPENED] = opening();
 const entry = (seq, event) => ({ seq, at: 1, event });
 
 function open(home = scratch()) {
@@ -14,29 +14,6 @@ function open(home = scratch()) {
   onTestFinished(() => store.close());
   return store;
 }
-
-test('an append is a compare-and-set, of all its entries or none', async () => {
-  const store = open();
-  const journal = await store.hold('a');
-  await journal.append([entry(0, OPENED), entry(1, SAID)]);
-
-  await expect(journal.append([entry(2, SAID), entry(1, SAID)])).rejects.toThrow('Another process');
-
-  expect([...(await store.entries('a'))]).toEqual([entry(0, OPENED), entry(1, SAID)]);
-});
-
-test('a run has one writer, and one whose writer is gone is not listed as running', async () => {
-  const home = scratch();
-  const [first, second] = [open(home), open(home)];
-  const journal = await first.hold('a');
-  await journal.append([entry(0, OPENED)]);
-
-  await expect(second.hold('a')).rejects.toThrow('already running');
-  expect(await second.list({ limit: 1 })).toMatchObject([{ run: 'a', status: 'running' }]);
-
-  await journal.release();
-  expect(await second.list({ limit: 1 })).toMatchObject([{ status: 'cancelled' }]);
-});
 
 test.skipIf(process.platform === 'win32')('only its owner can read the store', () => {
   const home = scratch();

@@ -142,3 +142,17 @@ test('a hook has the user’s secrets, and the model does not get them from it',
   await w.run('Work');
   expect(w.sent()).toContain('20 [secret:TEAM_TOKEN');
 });
+
+test('a hook sees a call that goes through call_tool under its own name', async () => {
+  const w = await hooked(
+    { PreToolUse: [on('Write', `${LOG}; exit 2`)] },
+    {
+      script: [
+        call('call_tool', { name: 'write', arguments: { path: 'a.txt', content: 'x' } }),
+        'Done.',
+      ],
+    },
+  );
+  await w.run('Work');
+  expect([w.has('a.txt'), w.heard().length]).toEqual([false, 1]);
+});

@@ -1,14 +1,11 @@
 import { join } from 'node:path';
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import { lineageOf } from '../../core/children.ts';
-import { InputError, StoreError } from '../../core/errors.ts';
-import { type Entry, type Event, JOURNAL_FORMAT } from '../../core/events.ts';
+import { InputError } from '../../core/errors.ts';
+import type { Entry, Event } from '../../core/events.ts';
 import type { Journal, RunSummary, Store } from '../../core/ports.ts';
 import { openDatabase, SQLITE, sqliteCode, storeError } from './database.ts';
-import { isLocked, lock } from './lock.ts';
-
-/** Milliseconds to wait for a run's lock, which a listing may hold for an instant. */
-const LOCK_PATIENCE = 100;
+import { holdRun, isRunHeld, overtaken, requireKnownFormat } from './rules.ts';
 
 export function openStore(home: string): Store {
   return new SqliteStore(home);
@@ -27,12 +24,7 @@ class SqliteStore implements Store {
   }
 
   async hold(run: string): Promise<Journal> {
-    const release = this.#attempt(() => lock(this.#lockPath(run), LOCK_PATIENCE));
-    if (!release) {
-      throw new InputError(
-        `Run ${run} is already running in another process. Wait for it to end, or interrupt it there.`,
-      );
-    }
+    const release = this.#attempt(() => holdRun(this.#home, run));
     return {
       append: async (entries) => this.#attempt(() => this.#append(run, entries)),
       release: async () => release(),
@@ -40,7 +32,7 @@ class SqliteStore implements Store {
   }
 
   async isHeld(run: string): Promise<boolean> {
-    return this.#attempt(() => isLocked(this.#lockPath(run)));
+    return this.#attempt(() => isRunHeld(this.#home, run));
   }
 
   async entries(run: string): Promise<Iterable<Entry>> {
@@ -62,7 +54,7 @@ class SqliteStore implements Store {
     const sql = `SELECT * FROM runs WHERE ${conditions.join(' AND ')} ORDER BY rowid DESC LIMIT ?`;
     const rows = this.#attempt(() => this.#statement(sql).all(...values, limit));
     return (rows as unknown as RunSummary[]).map((row) => {
-      const died = row.status === 'running' && !isLocked(this.#lockPath(row.run));
+      const died = row.status === 'running' && !isRunHeld(this.#home, row.run);
       return { ...row, status: died ? 'cancelled' : row.status };
     });
   }
@@ -79,9 +71,7 @@ class SqliteStore implements Store {
       for (const row of this.#database.prepare(sql).iterate(run)) {
         if (row.seq !== seq) throw new SyntaxError(`run ${run} lacks its entry ${seq}`);
         const event = JSON.parse(String(row.event)) as Event;
-        if (event.type === 'run.opened' && event.format > JOURNAL_FORMAT) {
-          throw new StoreError(`Run ${run} was written by a newer Waymark. Upgrade to open it.`);
-        }
+        requireKnownFormat(run, event);
         yield { seq: seq++, at: Number(row.at), event };
       }
     } catch (error) {
@@ -100,7 +90,7 @@ class SqliteStore implements Store {
     } catch (error) {
       if (this.#database.isTransaction) this.#run('ROLLBACK');
       if (sqliteCode(error) !== SQLITE.constraint) throw error;
-      throw new StoreError(`Another process has written to run ${run}, so this one has let go.`);
+      throw overtaken(run);
     } finally {
       if (isVital) this.#database.exec('PRAGMA synchronous = NORMAL');
     }
@@ -159,15 +149,11 @@ class SqliteStore implements Store {
     return statement;
   }
 
-  #lockPath(run: string): string {
-    return join(this.#home, 'locks', run);
-  }
-
   #attempt<Value>(work: () => Value): Value {
     try {
       return work();
     } catch (error) {
-      throw storeError(error, this.#path);
+      throw error instanceof InputError ? error : storeError(error, this.#path);
     }
   }
 }

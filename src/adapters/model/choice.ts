@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/json.ts';
+import type { PluginProvider } from '../../core/plugin-ports.ts';
 import type { Model } from '../../core/ports.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -37,6 +38,8 @@ export interface Surroundings {
   readonly env: Environment;
   /** Waymark's home. */
   readonly home: string;
+  /** Those of plugins. The last of a name counts, before the built-in one. */
+  readonly providers?: readonly PluginProvider[];
   /** False where nobody can be asked. */
   consent(question: string): Promise<boolean>;
   onDownload(label: string, done: number, total: number): void;

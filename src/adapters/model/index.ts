@@ -82,7 +82,8 @@ export async function installLocal(
   await install(id.replace(/^local\//, ''), surroundings);
 }
 
-async function termsOf({ provider, id, baseUrl, price: rates }: Target): Promise<Terms> {
+async function termsOf({ provider, id, baseUrl, price: rates, plugged }: Target): Promise<Terms> {
+  if (plugged && !rates) return {};
   if (isSelfHosted(provider) && !rates) return { price: () => 0 };
   const { costOf, findListing } = await import('./prices.ts');
   const listing = isSelfHosted(provider)
@@ -96,6 +97,14 @@ async function termsOf({ provider, id, baseUrl, price: rates }: Target): Promise
 }
 
 async function open(target: Target, terms: Terms, surroundings: Surroundings): Promise<SizedModel> {
+  if (target.plugged) {
+    const { pluggedModel } = await import('./plugged.ts');
+    const model = await speaking(
+      target.toolCalls,
+      withRetries(pluggedModel(target, target.plugged)),
+    );
+    return { model, window: target.contextWindow ?? target.plugged.window };
+  }
   if (target.provider === LOCAL) {
     const { openLocal } = await import('./local/index.ts');
     const { model, window, toolCalls } = await openLocal(target, surroundings);

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { InputError } from '../../core/errors.ts';
+import type { PluginProvider } from '../../core/plugin-ports.ts';
 import type { Environment, ModelChoice, ModelOverrides, Surroundings } from './choice.ts';
 import { isKey, storedKeys } from './keys.ts';
 import { isSelfHosted, LOCAL, PROVIDERS, type Provider, redirectedUrl } from './providers.ts';
@@ -13,6 +14,8 @@ export interface Target extends ModelOverrides {
   readonly key?: string;
   /** Where the key came from. Absent for a stored one. */
   readonly keyVariable?: string;
+  /** Finds its own address and key. */
+  readonly plugged?: PluginProvider;
 }
 
 type GivenKey = Pick<Target, 'key' | 'keyVariable'>;
@@ -20,7 +23,7 @@ type GivenKey = Pick<Target, 'key' | 'keyVariable'>;
 const OVERRIDING_KEY = 'WAYMARK_API_KEY';
 
 export function primaryTarget(choice: ModelChoice, surroundings: Surroundings): Target {
-  const named = lookUp(choice.model, choice.models);
+  const named = lookUp(choice.model, choice.models, surroundings);
   const target = {
     ...named,
     baseUrl: choice.baseUrl ?? named.baseUrl,
@@ -38,7 +41,7 @@ export function fallbackTarget(
   surroundings: Surroundings,
 ): Target | undefined {
   if (choice.fallback === undefined) return undefined;
-  const named = lookUp(choice.fallback, choice.models);
+  const named = lookUp(choice.fallback, choice.models, surroundings);
   if (named.provider === primary.provider) {
     // The key is looked up anew, since one may be stored for the fallback's address.
     const baseUrl = named.baseUrl ?? primary.baseUrl;
@@ -58,22 +61,27 @@ export function fallbackTarget(
   return addressed(named, surroundings);
 }
 
-function lookUp(written: string, models: ModelChoice['models']): Target {
+function lookUp(
+  written: string,
+  models: ModelChoice['models'],
+  { providers = [] }: Surroundings,
+): Target {
+  const names = [
+    ...new Set([...Object.keys(PROVIDERS), LOCAL, ...providers.map(({ name }) => name)]),
+  ];
   const [prefix = '', ...rest] = written.trim().split('/');
   const provider = prefix === 'llamacpp' ? 'llama.cpp' : prefix;
   const id = rest.join('/');
   if (!id) {
     throw new InputError(
-      `The model ${JSON.stringify(written)} is not of the form PROVIDER/ID, as in ollama/qwen3. The providers are ${providerNames().join(', ')}.`,
+      `The model ${JSON.stringify(written)} is not of the form PROVIDER/ID, as in ollama/qwen3. The providers are ${names.join(', ')}.`,
     );
   }
-  if (!providerNames().includes(provider)) throw unknownProvider(provider, id);
+  if (!names.includes(provider)) throw unknownProvider(provider, id, names);
   const name = `${provider}/${id}`;
-  return { ...(models[written] ?? models[name]), name, provider, id };
-}
-
-function providerNames(): string[] {
-  return [...Object.keys(PROVIDERS), LOCAL];
+  const plugged = providers.findLast((one) => one.name === provider);
+  const usual = plugged && { plugged, price: plugged.price };
+  return { ...usual, ...(models[written] ?? models[name]), name, provider, id };
 }
 
 const OTHER_NAMES = new Map([
@@ -85,15 +93,15 @@ const OTHER_NAMES = new Map([
   ['zhipu', 'glm'],
 ]);
 
-function unknownProvider(provider: string, id: string): InputError {
+function unknownProvider(provider: string, id: string, names: readonly string[]): InputError {
   const typed = provider.toLowerCase();
-  const nearest = closest(typed, [...providerNames(), ...OTHER_NAMES.keys()]);
+  const nearest = closest(typed, [...names, ...OTHER_NAMES.keys()]);
   const fix =
     distance(typed, nearest) <= 2
       ? `Did you mean ${OTHER_NAMES.get(nearest) ?? nearest}/${id}?`
       : `For any other Chat Completions server, use compatible/${id} with --base-url.`;
   return new InputError(
-    `There is no provider ${JSON.stringify(provider)}. ${fix} The providers are ${providerNames().join(', ')}.`,
+    `There is no provider ${JSON.stringify(provider)}. ${fix} The providers are ${names.join(', ')}.`,
   );
 }
 
@@ -117,7 +125,7 @@ function readKey(variables: readonly string[], env: Environment): GivenKey {
 /** Settles the address, except that of a self-hosted server, which may have to be looked for. */
 function addressed(target: Target, { env, home }: Surroundings): Target {
   const provider = PROVIDERS[target.provider];
-  if (!provider) return target;
+  if (!provider || target.plugged) return target;
   const address = target.baseUrl ?? redirectedUrl(provider, env) ?? provider.baseUrl;
   if (address === undefined) {
     if (isSelfHosted(target.provider)) return target;

@@ -70,7 +70,7 @@ async function roomOf(target: Target, window: number, { env }: Surroundings): Pr
     ['llama.cpp', describeLlamaCpp],
   ] as const;
   for (const [setBy, describe] of servers) {
-    if (provider !== setBy && provider !== 'compatible') continue;
+    if (target.plugged || (provider !== setBy && provider !== 'compatible')) continue;
     // These routes lie outside the address that a compatible server's key was given for.
     const served = await describe(provider === setBy ? target : { ...target, key: undefined }, env);
     if (served.window && served.window <= window) return { window: served.window, setBy };

@@ -28,7 +28,9 @@ export class Confinement {
 
   async sandbox(): Promise<Sandbox | undefined> {
     const backend = await this.#opened();
-    const held = (path: string, since: number): boolean => this.#reach.held(path, since);
+    // A plugin's sandbox is not taken at its word, so the watch over guarded files stays whole.
+    const held = (path: string, since: number): boolean =>
+      !this.#options.plugged && this.#reach.held(path, since);
     return backend && { name: backend.name, mounts: backend.mounts, held };
   }
 
@@ -102,6 +104,8 @@ export class Confinement {
   }
 
   async #open(): Promise<Backend> {
+    const { plugged } = this.#options;
+    if (plugged) return (await import('./plugged.ts')).pluggedBackend(plugged, this.#limits);
     if (process.platform === 'linux') return openBubblewrap(this.#options, this.#gate);
     if (process.platform === 'darwin')
       return (await import('./seatbelt.ts')).openSeatbelt(this.#gate);

@@ -1,5 +1,6 @@
 import type { Boundaries } from '../../core/contract.ts';
 import type { Layout } from '../../core/events.ts';
+import type { PluginSandbox } from '../../core/plugin-ports.ts';
 import type { Sandbox } from '../../core/ports.ts';
 import type { Launch, Script, ShellOptions } from '../shell/options.ts';
 import type { Access } from './access.ts';
@@ -13,6 +14,8 @@ export interface SandboxOptions {
   readonly readOnly: readonly string[];
   /** Only checks may write to the workspace, and no command leaves the sandbox. */
   readonly frozen?: boolean;
+  /** Takes the place of the system's. */
+  readonly plugged?: PluginSandbox;
   readonly notice: (text: string) => void;
 }
 

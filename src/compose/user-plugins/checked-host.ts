@@ -10,6 +10,7 @@ import type { Host as PublicHost } from '../../runtime/public-host.ts';
 import type { Guard, Listener, Ruling, SlashCommand } from '../../runtime/slots.ts';
 import type { Tool, ToolOutput } from '../../runtime/tool.ts';
 import type { Belongings } from './belongings.ts';
+import { evidenceKindOf } from './evidence.ts';
 import { requireFunction, requireShape } from './shapes.ts';
 
 /** Milliseconds that a cleanup gets, beside the usual grace. */
@@ -36,6 +37,10 @@ export function checkedHost(host: Host, guest: Guest): PublicHost {
     guard: (guard) => host.guard(guardOf(requireFunction('guard', guard), guest)),
     listen: (listener) => host.listen(listenerOf(requireFunction('listen', listener), guest)),
     command: (command) => host.command(requireShape<SlashCommand>('command', command)),
+    provider: (provider) => host.provider(requireShape('provider', provider)),
+    evidence: (kind) => host.evidence(evidenceKindOf(requireShape('evidence', kind))),
+    sandbox: (sandbox) => host.sandbox(requireShape('sandbox', sandbox)),
+    storage: (storage) => host.storage(requireShape('storage', storage)),
     defer(cleanup) {
       requireFunction('defer', cleanup);
       host.defer(() => untilAborted(async () => cleanup(), AbortSignal.timeout(LONGEST_CLEANUP)));

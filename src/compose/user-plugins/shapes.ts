@@ -13,6 +13,8 @@ const name: Rule = [
 const text: Rule = [(value) => typeof value === 'string' && value.trim() !== '', 'some text'];
 const run: Rule = [(value) => typeof value === 'function', 'a function'];
 
+const isAmount = (value: unknown): value is number => typeof value === 'number' && value >= 0;
+
 const SHAPES = {
   tool: {
     name,
@@ -27,6 +29,25 @@ const SHAPES = {
     ],
     run,
   },
+  provider: {
+    name,
+    window: [(value) => isAmount(value) && value >= 1000, 'a number of tokens from 1000 up'],
+    price: [
+      (value) =>
+        value === undefined ||
+        (isObject(value) && [value.input, value.output, value.cached ?? 0].every(isAmount)),
+      'US dollars for a million tokens, such as { input: 1, output: 5 }',
+    ],
+    ask: run,
+  },
+  evidence: {
+    name,
+    judge: [(value) => value === 'program' || value === 'model', "'program' or 'model'"],
+    describe: run,
+    check: run,
+  },
+  sandbox: { name, wrap: run },
+  storage: { append: run, entries: run, summaries: run },
   command: { name, summary: text, run },
 } satisfies Record<string, Record<string, Rule>>;
 

@@ -14,7 +14,7 @@ import { placeOf, waymarkHome } from '../../settings/places.ts';
 import { configPath, readUserConfig } from '../../settings/read.ts';
 import { type Caller, surroundingsOf } from '../caller.ts';
 import { crashReports, diagnoseCommand } from '../crash.ts';
-import { configFor } from '../prepare.ts';
+import { configFor, withProviders } from '../prepare.ts';
 import { withStore } from '../runs.ts';
 import type { Finding } from './finding.ts';
 import { examineModel } from './model.ts';
@@ -31,11 +31,17 @@ export async function examine(options: TaskOptions, host: Caller): Promise<Findi
   const { config, finding } = await examineConfig(place, options, caller);
   const setup = setupOf(config, options);
   const contract = contractOf({ result: '' }, {}, { maxTime: options.maxTime ?? '2m' });
-  const plan = { place, setup: { ...setup, model: '' }, contract, config: {} };
+  const { plugins, profile, profiles, repositories } = config;
+  const switches = { plugins, profile, profiles, repositories };
+  const plan = { place, setup: { ...setup, model: '' }, contract, config: switches };
 
   const { time } = contract.stop;
   const found = await Promise.all([
-    inTime('model', time, examineModel(setup, config, surroundingsOf(caller))),
+    inTime(
+      'model',
+      time,
+      withProviders(plan, caller, (around) => examineModel(setup, config, around)),
+    ),
     inTime('sandbox', time, examineSandbox(plan, caller)),
     inTime('store', time, examineStore(caller)),
   ]);
@@ -84,7 +90,8 @@ async function examineStore(caller: Caller): Promise<Finding[]> {
   await withStore(caller, (store) => store.list({ limit: 1 }));
   try {
     accessSync(home, constants.W_OK);
-    accessSync(join(home, 'journal.db'), constants.W_OK);
+    // A plugin's storage needs none.
+    if (existsSync(join(home, 'journal.db'))) accessSync(join(home, 'journal.db'), constants.W_OK);
     return [{ name: 'store', status: 'ok', text: home }];
   } catch (error) {
     const fix = 'Check its owner and permissions, or set WAYMARK_HOME to another folder.';

@@ -25,7 +25,7 @@ export function outsetOf(
   return [
     `The goal's notes are in ${place.notes}. Limits for all rounds together: ${count(stop.steps, 'step')}, ${formatDuration(stop.time)}, ${cost}. ${MOST_IDLE_ROUNDS} rounds without progress stop it.`,
     waits.length > 0 && `It will wait for your approval of: ${waits.join('; ')}.`,
-    ![...evidence, ...onChange].some(isProof) &&
+    ![...evidence, ...onChange].some((one) => isProof(one)) &&
       'No program or person checks this goal, so it ends when the model says so, and is not verified. Add --check COMMAND.',
   ].filter((line) => line !== false);
 }

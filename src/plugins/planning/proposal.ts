@@ -1,6 +1,6 @@
 /** What a person reads before approving a plan. Nothing in it is cut short. */
 
-import { type Contract, count, type Evidence, formatDuration } from '../../api.ts';
+import { type Contract, count, type Evidence, formatDuration, isObject } from '../../api.ts';
 
 export function describeProposal(
   plan: string,
@@ -33,10 +33,13 @@ export function describeProposal(
     .join('\n');
 }
 
+const written = (value: unknown): string =>
+  isObject(value) ? JSON.stringify(value) : String(value);
+
 export function nameOf({ kind, subject, ...options }: Evidence): string {
   const details = Object.entries(options).map(
     ([key, value]) =>
-      `${key}: ${key === 'timeout' ? formatDuration(Number(value)) : String(value)}`,
+      `${key}: ${key === 'timeout' ? formatDuration(Number(value)) : written(value)}`,
   );
   return `${kind}: ${subject.trim()}${details.length > 0 ? `  (${details.join(', ')})` : ''}`;
 }
