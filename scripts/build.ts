@@ -3,10 +3,12 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'rolldown';
 import { writePrices } from './prices.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
+const QUICKJS = '@jitl/quickjs-wasmfile-release-sync/wasm';
 const STAGING = join(ROOT, '.cache', `dist-${process.pid}`);
 
 /**
@@ -48,6 +50,7 @@ async function bundle(): Promise<string[]> {
       waymark: 'src/hosts/launcher/index.ts',
       index: 'src/hosts/library/index.ts',
       child: 'src/hosts/library/child.ts',
+      'code-thread': 'src/plugins/code-mode/thread.ts',
     },
     platform: 'node',
     plugins: [rawText],
@@ -103,5 +106,6 @@ function writeLicences(modules: readonly string[]): void {
 await writePrices();
 writeLicences(await bundle());
 writeTypes();
+cpSync(fileURLToPath(import.meta.resolve(QUICKJS)), join(STAGING, 'quickjs.wasm'));
 rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
 renameSync(STAGING, join(ROOT, 'dist'));

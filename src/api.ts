@@ -31,6 +31,8 @@ export {
   tokensOfHead,
   tokensOfMessages,
 } from './core/tokens.ts';
+export type { CallResult } from './core/events.ts';
+export { definitionOf, portableSchema } from './core/portable-schema.ts';
 export { portableName } from './core/tool-names.ts';
 export { defused, fromWaymark, PLAN, tagged } from './core/wording.ts';
 export type { RunContext } from './runtime/context.ts';

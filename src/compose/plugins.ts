@@ -10,6 +10,7 @@ import { Kernel } from '../kernel/kernel.ts';
 import { patternsOf } from '../machinery/rules.ts';
 import { type Secrets } from '../machinery/secrets.ts';
 import { boundaries } from '../plugins/boundaries/index.ts';
+import { codeMode } from '../plugins/code-mode/index.ts';
 import { compaction } from '../plugins/compaction/index.ts';
 import { dialogue } from '../plugins/dialogue/index.ts';
 import { evidence } from '../plugins/evidence/index.ts';
@@ -131,6 +132,7 @@ function builtIns(
     }),
     mcp: mcp({ ...forMcp(blueprint, layout), isTrusted, hide: secrets.add }),
     toolbox,
+    codeMode: codeMode(layout.outputs),
     evidence: evidence(unvetted),
     specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),

@@ -1,6 +1,7 @@
 import { reopenChildren, startChild, updateChild, usageSince } from './children.ts';
 import { checkerOf, keyOf } from './contract.ts';
 import { addReply, addWords, isEmpty, openContext, settleCall, startCall } from './conversation.ts';
+import { canonical } from './digest.ts';
 import type { Entry, Event, EventOf, Setup } from './events.ts';
 import { mayHaveChanged, recordTree } from './files.ts';
 import { groundOfFailure, restamped, stampOf } from './findings.ts';
@@ -247,10 +248,19 @@ function hearDirector(
 
 function start(state: State, event: EventOf<'call.started'>): Partial<State> {
   const conversation = startCall(state.conversation, event);
-  return { conversation, files: event.readOnly ? state.files : mayHaveChanged(state.files) };
+  const files = event.readOnly ? state.files : mayHaveChanged(state.files);
+  if ((event.readOnly && event.repeatable) || !event.inner?.mark) return { conversation, files };
+  // A program may never be replayed, so its call counts as unknown from the start until it settles.
+  const signature = `${event.inner.tool} ${canonical(event.inner.input)}`;
+  const unknown = [...new Set([...state.unknown, signature])];
+  return { conversation, files, unknown, underway: { call: event.call, signature } };
 }
 
 function settle(state: State, { call: id, result }: EventOf<'call.settled'>): Partial<State> {
+  if (state.underway?.call === id && result.error !== 'outcome_unknown') {
+    const { signature } = state.underway;
+    return { unknown: state.unknown.filter((other) => other !== signature), underway: undefined };
+  }
   const call = state.conversation.pending.find((pending) => pending.id === id);
   if (!call) return {};
   const signature = signatureOf(call);

@@ -81,6 +81,16 @@ export interface CallResult {
   readonly display?: string;
   /** Ends the run as `stopped`, for this reason. */
   readonly stop?: string;
+  /** What a program needs to get the whole result again. */
+  readonly kept?: Json;
+}
+
+/** A call that a tool or a director makes, which no reply holds. */
+export interface Inner {
+  readonly tool: string;
+  readonly input: Json;
+  /** Only a program's call has one: a digest, by which a replay knows that it is the same call. */
+  readonly mark?: string;
 }
 
 /** How a part of a request is named to the user. */
@@ -157,10 +167,15 @@ export type Event =
       readonly call: string;
       readonly readOnly: boolean;
       readonly repeatable: boolean;
-      /** For a call that a tool or a director makes, which no reply holds. */
-      readonly inner?: { readonly tool: string; readonly input: Json };
+      readonly inner?: Inner;
     }
-  | { readonly type: 'call.settled'; readonly call: string; readonly result: CallResult }
+  | {
+      readonly type: 'call.settled';
+      readonly call: string;
+      readonly result: CallResult;
+      /** A program's call that never started. */
+      readonly refused?: Inner;
+    }
   | {
       readonly type: 'child.started';
       readonly key: string;

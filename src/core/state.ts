@@ -97,6 +97,8 @@ export interface State {
   readonly unfinished: boolean;
   /** Calls that began and whose outcome was never seen, by signature. */
   readonly unknown: readonly string[];
+  /** A program's latest call that is not safe to repeat. They run one at a time. */
+  readonly underway?: { readonly call: string; readonly signature: string };
 
   /** In a goal: the present round, and the objection to the claim that ended it. */
   readonly round?: Round;

@@ -49,6 +49,22 @@ export function outcomeUnknown(tool: string): CallResult {
   });
 }
 
+export function diverged(tool: string): CallResult {
+  const message =
+    'Replayed after a pause, the code asked for another call than before. It was not made.';
+  return failure('replay_diverged', message, {
+    where: tool,
+    suggestion: 'Look at what has been done, and write code for the rest only.',
+  });
+}
+
+export function endedMidway(tool: string, why: string): CallResult {
+  return failure('skipped', `This call was ended midway: ${why}. What it had done stays done.`, {
+    where: tool,
+    suggestion: 'Look at what has been done before you make any of it again.',
+  });
+}
+
 export function cutOff(tool: string): CallResult {
   return failure('cut_off', 'Your reply hit the output limit, so this call was not run.', {
     where: tool,

@@ -1,5 +1,5 @@
 import type { Child } from '../core/children.ts';
-import type { Entry, EventOf } from '../core/events.ts';
+import type { Entry, EventOf, Inner } from '../core/events.ts';
 import { inputOf } from '../core/gist.ts';
 import type { Json } from '../core/json.ts';
 import { callsOf, textOf } from '../core/messages.ts';
@@ -62,7 +62,7 @@ export function activitiesOf({ event }: Entry): Activity[] {
       return text === '' ? calls : [{ type: 'text', text }, ...calls];
     }
     case 'call.started':
-      return event.inner ? [{ type: 'call', id: event.call, ...event.inner }] : [];
+      return ofInner(event.call, event.inner);
     case 'child.started':
       return [{ type: 'child', run: event.run, label: event.label }];
     case 'child.rested': {
@@ -71,6 +71,7 @@ export function activitiesOf({ event }: Entry): Activity[] {
     }
     case 'call.settled':
       return [
+        ...ofInner(event.call, event.refused),
         { type: 'call_result', id: event.call, text: event.result.text, error: event.result.error },
       ];
     case 'evidence.checked': {
@@ -84,6 +85,10 @@ export function activitiesOf({ event }: Entry): Activity[] {
     default:
       return [];
   }
+}
+
+function ofInner(id: string, inner: Inner | undefined): Activity[] {
+  return inner ? [{ type: 'call', id, tool: inner.tool, input: inner.input }] : [];
 }
 
 function ofOpening({ seed, reason, round, report }: EventOf<'context.opened'>): Activity[] {

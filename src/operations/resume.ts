@@ -8,7 +8,8 @@ import type { Image } from '../core/messages.ts';
 import { proposedChecks } from '../core/receipt.ts';
 import { type Result, resultOf } from '../core/result.ts';
 import type { PendingCall, State } from '../core/state.ts';
-import { fromWaymark, GO_ON, skipped } from '../core/wording.ts';
+import { RUN_CODE } from '../core/tool-names.ts';
+import { endedMidway, fromWaymark, GO_ON, skipped } from '../core/wording.ts';
 import { briefingOf } from '../runtime/briefing.ts';
 import { endedContexts, Log } from '../runtime/log.ts';
 import { Run } from '../runtime/run.ts';
@@ -243,7 +244,9 @@ function isNews(event: Event): boolean {
 }
 
 function callsBesideDenied({ wait, conversation: { pending } }: State): Event[] {
-  const denied = pending.find(({ id }) => wait?.key.startsWith(`call ${id} `));
+  const denied = pending.find(({ id }) =>
+    [' ', '/'].some((end) => wait?.key.startsWith(`call ${id}${end}`)),
+  );
   return denied ? overtakenCalls(pending.filter((call) => call !== denied)) : [];
 }
 
@@ -251,9 +254,12 @@ function callsBesideDenied({ wait, conversation: { pending } }: State): Event[] 
 function overtakenCalls(pending: readonly PendingCall[]): Event[] {
   return pending
     .filter(({ started }) => !started || started.repeatable)
-    .map(({ id, name }) => ({
+    .map(({ id, name, started }) => ({
       type: 'call.settled',
       call: id,
-      result: skipped(name, 'the user sent a new message first'),
+      result: (started && name === RUN_CODE ? endedMidway : skipped)(
+        name,
+        'the user sent a new message first',
+      ),
     }));
 }

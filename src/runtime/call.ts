@@ -1,9 +1,8 @@
 import type { Grant } from '../core/boundaries.ts';
 import { codeOf, messageOf, StoreError, ToolError } from '../core/errors.ts';
-import type { CallResult, EventOf } from '../core/events.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { CallResult, Inner } from '../core/events.ts';
 import type { PendingCall } from '../core/state.ts';
-import { failure, outcomeUnknown } from '../core/wording.ts';
+import { failure } from '../core/wording.ts';
 import { clip } from '../machinery/clip.ts';
 import { untilAborted } from './abort.ts';
 import { type Clearance, clear, type ReadyCall } from './guard.ts';
@@ -12,11 +11,13 @@ import { toolsOf } from './listing.ts';
 import { makeReady } from './ready.ts';
 import type { Run } from './run.ts';
 import { AFTER_CALL, AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
-import type { CallContext } from './tool.ts';
+import type { CallContext, Keep } from './tool.ts';
 import { Waiting } from './waiting.ts';
 
 /** Characters. The built-in tools stay below this by themselves. */
 const LONGEST_RESULT = 50_000;
+/** What a person is shown of a result that only a program reads. */
+const LONGEST_KEPT = 300;
 const MOST_AT_ONCE = 8;
 
 /** Performs the leading reads together, or else the first call alone. Results keep their order. */
@@ -24,7 +25,8 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
   const tools = toolsOf(run);
   const used = calls.map(({ name }) => tools.get(name));
   const end = used.findIndex(
-    (tool) => tool?.permission !== 'read-only' || tool.apart !== used[0]?.apart,
+    (tool) =>
+      tool?.permission !== 'read-only' || tool.apart !== used[0]?.apart || tool.apart === 'alone',
   );
   const reads = end === -1 ? calls.length : end;
   const batch = calls.slice(0, Math.max(1, Math.min(reads, MOST_AT_ONCE)));
@@ -37,33 +39,8 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
   }
 }
 
-/** A call that no reply holds. Taken again after a wait or a crash, it gives what it gave before. */
-export async function invoke(
-  id: string,
-  tool: string,
-  input: JsonObject,
-  run: Run,
-): Promise<CallResult> {
-  const earlier = run.log.innerCall(id);
-  if (earlier?.result) return earlier.result;
-
-  const call: PendingCall = {
-    type: 'call',
-    id,
-    name: tool,
-    arguments: JSON.stringify(input),
-    cut: false,
-  };
-  const performed =
-    earlier?.repeatable === false
-      ? { call: id, result: outcomeUnknown(tool) }
-      : await perform(call, run, { tool, input });
-  await settle(performed, run);
-  return run.log.innerCall(id)?.result ?? performed.result;
-}
-
-async function settle({ call, result, wrote, ready }: Performed, run: Run): Promise<void> {
-  await run.append({ type: 'call.settled', call, result });
+export async function settle({ call, result, wrote, ready }: Performed, run: Run, refused?: Inner): Promise<void> {
+  await run.append({ type: 'call.settled', call, result, refused });
   if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
   if (!ready) return;
   for (const hook of run.slots.get(AFTER_CALL)) await hook(run, ready.touches);
@@ -78,10 +55,11 @@ interface Performed {
   readonly wrote?: ClearedCall;
 }
 
-async function perform(
+export async function perform(
   call: PendingCall,
   run: Run,
-  inner?: EventOf<'call.started'>['inner'],
+  inner?: Inner,
+  keep?: Keep,
 ): Promise<Performed> {
   let ready: ReadyCall;
   let clearance: Clearance;
@@ -103,7 +81,7 @@ async function perform(
   }
   run.signal.throwIfAborted();
   await run.append({ type: 'call.started', call: call.id, readOnly, repeatable, inner });
-  const result = await execute(ready, clearance.grant, run);
+  const result = await execute(ready, clearance.grant, run, keep);
   if (wrote) await run.tracker.afterCall(paths);
   return { call: call.id, result, wrote, ready };
 }
@@ -112,15 +90,20 @@ async function execute(
   { call, tool, input }: ReadyCall,
   grant: Grant,
   run: Run,
+  keep?: Keep,
 ): Promise<CallResult> {
   const context = Object.create(run, {
     call: { value: call.id },
     grant: { value: grant },
-    uncut: { value: false },
+    uncut: { value: keep !== undefined },
   }) as CallContext;
   try {
     const output = await untilAborted(async () => tool.run(input, context), run.signal);
-    const { value: _, ...result } = typeof output === 'string' ? { text: output } : output;
+    const { value, ...result } = typeof output === 'string' ? { text: output } : output;
+    if (keep) {
+      const { text, stop } = result;
+      return { text: clip(run.mask(text), LONGEST_KEPT), stop, kept: keep({ text, value }) };
+    }
     return { ...result, text: fit(result.text, run) || '(no output)' };
   } catch (error) {
     return toFailure(error, call, run);

@@ -8,7 +8,7 @@ import type { Progress, Shell, Workspace } from '../core/ports.ts';
 import type { Result } from '../core/result.ts';
 import type { RunChange } from '../core/state.ts';
 import type { Order } from './order.ts';
-import type { Tool } from './tool.ts';
+import type { Keep, Tool } from './tool.ts';
 
 export interface Question extends Pick<Wait, 'kind' | 'text' | 'always' | 'startsWork'> {
   /** Names exactly what is asked. An answer counts for this key and no other. */
@@ -68,8 +68,16 @@ export interface RunContext {
   readonly tools: () => ReadonlyMap<string, Tool>;
   /** Has every source of tools find all of its own. Returns why some could not. */
   readonly discover: () => Promise<string[]>;
-  /** Calls a tool through the guards and the journal. Under one id, it takes effect at most once. */
-  readonly invoke: (id: string, tool: string, input: JsonObject) => Promise<CallResult>;
+  /**
+   * Calls a tool through the guards and the journal. Under one id, it takes effect at most once.
+   * With `keep` it is a program's call: uncut, and refused if the id was used for another call.
+   */
+  readonly invoke: (
+    id: string,
+    tool: string,
+    input: JsonObject,
+    keep?: Keep,
+  ) => Promise<CallResult>;
   /** Whether the user has words waiting. They are heard between steps, so a long one should end. */
   readonly shouldPause: () => boolean;
   /** Gives the turn to a director. */

@@ -45,7 +45,9 @@ const UNKNOWN_BEFORE = 'The same call was interrupted before, and may already ha
 /** Returns if the call may run, throws a `ToolError` if it may not, and waits if a person decides. */
 export async function clear(ready: ReadyCall, run: Run): Promise<Clearance> {
   const { call, tool, input, touches } = ready;
-  const rulings = run.state.unknown.includes(signatureOf(call)) ? [ask(UNKNOWN_BEFORE)] : [];
+  const { unknown, underway } = run.state;
+  const isRepeat = unknown.includes(signatureOf(call)) && underway?.call !== call.id;
+  const rulings = isRepeat ? [ask(UNKNOWN_BEFORE)] : [];
   rulings.push(...(ready.rulings ?? []));
   for (const touch of touches) {
     rulings.push(

@@ -1,11 +1,12 @@
 /** Which tools a run has, which of them the model is shown, and how it hears of the others. */
 
 import type { Role } from '../core/children.ts';
-import { digest } from '../core/digest.ts';
+import { canonical, digest } from '../core/digest.ts';
 import { messageOf, StoreError } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { count } from '../core/limits.ts';
 import type { ToolSpec } from '../core/messages.ts';
+import { portableSchema } from '../core/portable-schema.ts';
 import { tokensOf } from '../core/tokens.ts';
 import { CALL_TOOL, portableName, RUN_CODE, SEARCH_TOOLS, serverOf } from '../core/tool-names.ts';
 import type { Run } from './run.ts';
@@ -69,13 +70,14 @@ export async function discoverTools(run: Run): Promise<string[]> {
 export async function listTools(run: Run): Promise<ToolSpec[]> {
   const tools = [...toolsOf(run).values()];
   const outside = tools.filter(isFromOutside);
-  const hidden = fitTogether(outside, Math.min(ROOM, run.window * SHARE)) ? [] : outside;
+  const haveRoom = fitTogether(outside, Math.min(ROOM, run.window * SHARE));
+  const hidden = tools.filter((tool) => (isFromOutside(tool) && !haveRoom) || hasOddFields(tool));
   const unopened = run.slots.get(TOOL_SOURCES).flatMap((source) => source.unopened?.() ?? []);
   await markAsTold(hidden, run);
 
-  const isListed = ({ name, listed = true }: Tool): boolean => {
-    if (name === RUN_CODE) return listed === true || outside.length + unopened.length > 0;
-    return listed === 'if-room' ? hidden.length === 0 : listed;
+  const isListed = (tool: Tool): boolean => {
+    if (tool.name === RUN_CODE && outside.length + unopened.length > 0) return true;
+    return tool.listed !== false && !hidden.includes(tool);
   };
   return tools.filter(isListed).map((tool) => {
     const hint = tool.name === SEARCH_TOOLS ? hintAt(hidden, unopened) : '';
@@ -83,8 +85,18 @@ export async function listTools(run: Run): Promise<ToolSpec[]> {
   });
 }
 
-function specOf({ name, description, input }: Tool): ToolSpec {
+const fitted = new WeakMap<JsonObject, JsonObject>();
+
+function specOf({ name, description, input: written }: Tool): ToolSpec {
+  const input = fitted.get(written) ?? portableSchema(written);
+  fitted.set(written, input);
   return { name: portableName(name), description, input };
+}
+
+/** Anthropic refuses a whole request for one such name. Inside `call_tool`, it is only data. */
+function hasOddFields(tool: Tool): boolean {
+  const fields = Object.keys(specOf(tool).input.properties as JsonObject);
+  return fields.some((name) => !/^[\w.-]{1,64}$/.test(name));
 }
 
 function fitTogether(tools: readonly Tool[], room: number): boolean {
@@ -114,7 +126,7 @@ export async function announceTools(run: Run): Promise<void> {
     const name = portableName(tool.name);
     if (tool.listed === false || GATEWAYS.includes(name)) return false;
     const shown = listed.get(name);
-    return stampOf(tool) !== (told[name] ?? (shown && stampOf(shown)));
+    return stampOf(specOf(tool)) !== (told[name] ?? (shown && stampOf(shown)));
   });
   if (late.length === 0) return;
 
@@ -133,14 +145,14 @@ function toldIn(run: Run): JsonObject {
 
 async function markAsTold(tools: readonly Tool[], run: Run): Promise<void> {
   if (tools.length === 0) return;
-  const added = tools.map((tool) => [portableName(tool.name), stampOf(tool)]);
+  const added = tools.map((tool) => [portableName(tool.name), stampOf(specOf(tool))]);
   await run.record(TOLD, { ...toldIn(run), ...Object.fromEntries(added) });
 }
 
 const stamps = new WeakMap<object, string>();
 
 function stampOf({ input }: ToolSpec): string {
-  const stamp = stamps.get(input) ?? digest(JSON.stringify(input)).slice(-6);
+  const stamp = stamps.get(input) ?? digest(canonical(input)).slice(-6);
   stamps.set(input, stamp);
   return stamp;
 }

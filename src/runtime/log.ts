@@ -16,6 +16,7 @@ export function* endedContexts(entries: Iterable<Entry>): Generator<readonly Mes
 
 interface InnerCall {
   readonly repeatable: boolean;
+  readonly mark?: string;
   readonly result?: CallResult;
 }
 
@@ -68,12 +69,13 @@ export class Log {
     if (event.type === 'plugin.recorded') this.#records.set(event.key, event.value);
     if (event.type === 'context.opened') this.#contexts++;
     if (event.type === 'call.started' && event.inner)
-      this.#innerCalls.set(event.call, { repeatable: event.repeatable });
+      this.#innerCalls.set(event.call, { repeatable: event.repeatable, mark: event.inner.mark });
     // All the calls of the last reply have settled by now, so none asks for its inner ones again.
     if (event.type === 'model.replied') this.#innerCalls.clear();
     if (event.type !== 'call.settled') return;
     this.#callIds.add(event.call);
-    const inner = this.#innerCalls.get(event.call);
+    const refused = event.refused && { repeatable: true, mark: event.refused.mark };
+    const inner = refused ?? this.#innerCalls.get(event.call);
     if (inner) this.#innerCalls.set(event.call, { ...inner, result: event.result });
   }
 }

@@ -2,6 +2,7 @@
 
 import { messageOf, ToolError } from '../core/errors.ts';
 import { isObject, type Json, type JsonObject } from '../core/json.ts';
+import { portableSchema } from '../core/portable-schema.ts';
 import type { PendingCall } from '../core/state.ts';
 import { portableName } from '../core/tool-names.ts';
 import type { ReadyCall } from './guard.ts';
@@ -17,8 +18,8 @@ export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall>
   const tool = await findTool(call.name, run);
   const input = mend(parseArguments(call.arguments, tool), tool.input);
 
-  const { misfits } = await import('../machinery/json-schema.ts');
-  const problems = [...misfits(input, tool.input), ...strayArguments(input, tool)];
+  const { inputMisfits } = await import('../machinery/input-check.ts');
+  const problems = [...inputMisfits(input, tool.input), ...strayArguments(input, tool)];
   if (problems.length > 0) throw invalid(problems.join(' '), tool);
   return { call, tool, input, touches: tool.touches?.(input, run) ?? [defaultTouch(tool)] };
 }
@@ -75,17 +76,21 @@ function unquote(text: string, type: Json | undefined): Json {
 /** Remarks that models trained on other harnesses add to a call. */
 const REMARKS = ['description', 'explanation', 'justification', 'reason'];
 
+/** With one of these, a schema may have fields beside its `properties`. */
+const MORE_FIELDS = ['additionalProperties', 'patternProperties', '$ref', 'allOf', 'anyOf', 'oneOf', 'if'];
+
 /** Ignoring a `cwd` or an `append` would do something else than the model meant. */
 function strayArguments(input: JsonObject, { permission, input: schema }: Tool): string[] {
-  const { properties, additionalProperties } = schema;
-  if (permission === 'read-only' || !isObject(properties) || additionalProperties !== undefined)
-    return [];
+  const { properties } = schema;
+  const mayHaveMore = MORE_FIELDS.some((keyword) => schema[keyword] !== undefined);
+  if (permission === 'read-only' || !isObject(properties) || mayHaveMore) return [];
   return Object.keys(input)
     .filter((name) => !Object.hasOwn(properties, name) && !REMARKS.includes(name))
     .map((name) => `There is no argument "${name}".`);
 }
 
-function invalid(message: string, { input }: Tool): ToolError {
+function invalid(message: string, tool: Tool): ToolError {
+  const input = portableSchema(tool.input);
   const names = Object.keys(isObject(input.properties) ? input.properties : {});
   const required: readonly Json[] = Array.isArray(input.required) ? input.required : [];
   const shape = names.map((name) => (required.includes(name) ? name : `${name} (optional)`));

@@ -18,7 +18,6 @@ import type { RunChange, State } from '../core/state.ts';
 import { asMaterial, fromWaymark } from '../core/wording.ts';
 import type { Kernel, Slots } from '../kernel/kernel.ts';
 import { requireEvidence } from './amend.ts';
-import { invoke } from './call.ts';
 import type { Question, RunContext } from './context.ts';
 import type { Crew, Nursery } from './crew.ts';
 import { fitEvent, fitPrompt } from './fit.ts';
@@ -27,7 +26,7 @@ import { discoverTools, toolsOf } from './listing.ts';
 import type { Log } from './log.ts';
 import type { Order } from './order.ts';
 import { LISTENERS } from './slots.ts';
-import type { Tool } from './tool.ts';
+import type { Keep, Tool } from './tool.ts';
 import { Tracker } from './tracker.ts';
 import { Waiting } from './waiting.ts';
 
@@ -219,8 +218,13 @@ export class Run implements RunContext {
 
   readonly discover = (): Promise<string[]> => discoverTools(this);
 
-  readonly invoke = (id: string, tool: string, input: JsonObject): Promise<CallResult> =>
-    invoke(id, tool, input, this);
+  readonly invoke = async (
+    id: string,
+    tool: string,
+    input: JsonObject,
+    keep?: Keep,
+  ): Promise<CallResult> =>
+    (await import('./inner-call.ts')).invoke({ id, tool, input }, this, keep);
 
   readonly handOver = (director: string, brief: Json): Promise<void> =>
     this.append({ type: 'turn.handed', director, brief });

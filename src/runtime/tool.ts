@@ -26,10 +26,13 @@ export interface CallContext extends RunContext {
 
 export type ToolOutput =
   | string
-  | (Omit<CallResult, 'error'> & {
+  | (Omit<CallResult, 'error' | 'kept'> & {
       /** What a program gets in place of `text`: whole, structured, and never in the journal. */
       readonly value?: Json;
     });
+
+/** Turns a call's whole output into the little that the journal keeps of it for a program. */
+export type Keep = (output: { readonly text: string; readonly value?: Json }) => Json;
 
 /** Tools that are not all known when their plugin loads, such as a server's. */
 export interface ToolSource {
@@ -60,8 +63,8 @@ export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly listed?: boolean | 'if-room';
   /** Whether it may run again after a crash or a wait. By default, only a read-only tool may. */
   readonly repeatable?: boolean;
-  /** Files may change while it runs, so no other tool's reads run beside it. */
-  readonly apart?: boolean;
+  /** Files may change while it runs, so no other tool's reads run beside it. `alone`: nor its own. */
+  readonly apart?: boolean | 'alone';
   touches?(input: Input, run: RunContext): readonly Touch[];
   /** For a person who is asked to approve the call. It must change nothing. */
   preview?(input: Input, run: RunContext): Promise<Preview | undefined>;

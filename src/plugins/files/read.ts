@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type RunContext, ToolError, type ToolOutput } from '../../api.ts';
+import { type CallContext, type RunContext, ToolError, type ToolOutput } from '../../api.ts';
 import { decodeAs, detectFormat, sizeInWords } from '../../machinery/encoding.ts';
 import { loadImage } from '../../machinery/images.ts';
 import { byteChunks, sampleAt, textChunks } from './chunks.ts';
@@ -17,13 +17,14 @@ export interface ReadInput {
 const DEFAULT_LINES = 2000;
 const LOADED_WHOLE_BYTES = 1024 * 1024;
 
-export function read(input: ReadInput, context: RunContext): Promise<ToolOutput> {
+export function read(input: ReadInput, context: CallContext): Promise<ToolOutput> {
   return withTarget(input.path, context, async (target) => {
     const { name, stats } = target;
     const range = rangeOf(input);
     if (!stats) throw notFound(target, context);
     if (stats.isDirectory()) return readFolder(target, range, context);
     if (!stats.isFile()) throw notAFile(name, stats);
+    if (context.uncut) return readUncut(target, stats.size, input, context);
     return readFile(target, stats.size, range, context);
   });
 }
@@ -63,11 +64,36 @@ async function readFile(
   return present(name, await pageOf([text], range), range, `${countLines(text)}`);
 }
 
-async function readFolder(target: Target, range: Range, context: RunContext): Promise<string> {
+/** For a program: the text as it is, without line numbers. */
+async function readUncut(
+  target: Target,
+  size: number,
+  { offset, limit }: ReadInput,
+  context: RunContext,
+): Promise<ToolOutput> {
+  const { path, name } = target;
+  if (size > MAX_CHANGED_BYTES) {
+    throw new ToolError('too_large', `${name} is larger than ${sizeInWords(MAX_CHANGED_BYTES)}.`, {
+      suggestion: 'Work through it with a command.',
+    });
+  }
+  const bytes = loadWhole(path);
+  const format = detectFormat(bytes);
+  if (!format) throw notText(name);
+  await markSeen(target, [bytes], context);
+  const whole = decodeAs(format.encoding, bytes.subarray(format.bom));
+  const first = (offset || 1) - 1;
+  const lines = offset || limit ? whole.split(/(?<=\n)/) : [whole];
+  const value = lines.slice(first, limit ? first + limit : undefined).join('');
+  return { text: `${name} (${sizeInWords(size)})`, value };
+}
+
+async function readFolder(target: Target, range: Range, context: CallContext): Promise<string> {
   const entries = readdirSync(target.path, { withFileTypes: true })
     .filter((entry) => context.mayRead(join(target.path, entry.name)))
     .map((entry) => entry.name.replace(/[\r\n]/g, '?') + (entry.isDirectory() ? '/\n' : '\n'))
     .sort();
+  if (context.uncut) return entries.join('').trimEnd();
   return present(target.name, await pageOf(entries, range), range, `${entries.length}`);
 }
 

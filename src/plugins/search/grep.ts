@@ -2,12 +2,12 @@
 
 import { closeSync, readSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type RunContext, ToolError } from '../../api.ts';
+import { type CallContext, ToolError, type ToolOutput } from '../../api.ts';
 import { decodeText, detectFormat, type Encoding, openToRead } from '../../machinery/encoding.ts';
 import { displayPath, resolvePath } from '../../machinery/paths.ts';
 import { checkSearchable, PARTIAL_NOTE, ripgrep } from '../../machinery/ripgrep.ts';
 import { globFilter } from './filter.ts';
-import { fitting, quoted } from './listing.ts';
+import { fitting, quoted, uncut } from './listing.ts';
 
 export interface GrepInput {
   readonly pattern: string;
@@ -29,22 +29,28 @@ interface Hit {
 interface Search {
   readonly input: GrepInput;
   readonly folder: string;
-  readonly context: RunContext;
+  readonly context: CallContext;
 }
 
 const SHOWN_MATCHES = 100;
 const LINE_LENGTH = 400;
 const PATTERN_LENGTH = 8000;
 const SAMPLE_BYTES = 1024 * 1024;
+const CUTS = [
+  `--max-count=${SHOWN_MATCHES}`,
+  `--max-columns=${LINE_LENGTH}`,
+  '--max-columns-preview',
+];
 const NOTHING = 'No matches. Ignored folders are searched only when path names them.';
 
-export async function grep(input: GrepInput, context: RunContext): Promise<string> {
+export async function grep(input: GrepInput, context: CallContext): Promise<ToolOutput> {
   checkPattern(input.pattern);
   const root = resolvePath(context.cwd, input.path ?? '.');
   const isFile = checkSearchable(root, input.path ?? '.').isFile();
   const search = { input, context, folder: isFile ? dirname(root) : root };
 
   const { hits, partial } = await countMatches(search, isFile ? `./${basename(root)}` : '.');
+  if (context.uncut) return uncut(await fetchAllLines(search, hits), partial);
   const lines = fitting(await fetchLines(search, firstOf(hits)), SHOWN_MATCHES);
   const total = hits.reduce((sum, { count }) => sum + count, 0);
   if (total === 0) lines.push(NOTHING);
@@ -107,15 +113,17 @@ function firstOf(hits: readonly Hit[]): Hit[] {
   return hits.filter(({ count }) => (before += count) - count < SHOWN_MATCHES);
 }
 
+/** In groups, since a command line has room for only so many paths. */
+async function fetchAllLines(search: Search, hits: readonly Hit[]): Promise<string[]> {
+  const groups: string[][] = [];
+  for (let start = 0; start < hits.length; start += SHOWN_MATCHES)
+    groups.push(await fetchLines(search, hits.slice(start, start + SHOWN_MATCHES)));
+  return groups.flat();
+}
+
 async function fetchLines(search: Search, hits: readonly Hit[]): Promise<string[]> {
   const linesOf = new Map(hits.map(({ path }): [string, string[]] => [path, []]));
-  const flags = [
-    '--line-number',
-    '--text',
-    `--max-count=${SHOWN_MATCHES}`,
-    `--max-columns=${LINE_LENGTH}`,
-    '--max-columns-preview',
-  ];
+  const flags = ['--line-number', '--text', ...(search.context.uncut ? [] : CUTS)];
   for (const [reading, group] of Map.groupBy(hits, (hit) => hit.reading)) {
     const paths = group.map(({ path }) => `./${path}`);
     const { records } = await run(search, reading, [...flags, '--', ...paths]);

@@ -1,7 +1,11 @@
+import { readFileSync, statSync } from 'node:fs';
 import { type CallContext, type Ended, type Plugin, ToolError } from '../../api.ts';
 import { type Aftermath, trackAftermath } from './aftermath.ts';
 
 const DEFAULT_TIMEOUT = 120;
+
+/** Bytes. Of more output, the shell's file holds only the head and the tail. */
+const LARGEST_WHOLE = 3_900_000;
 
 interface Input {
   readonly command: string;
@@ -79,7 +83,7 @@ async function runCommand(
       suggestion: 'Read the output before you run it again.',
     });
   }
-  return outputOf(ended);
+  return context.uncut ? wholeOutputOf(ended) : outputOf(ended);
 }
 
 async function startJob(
@@ -96,6 +100,15 @@ async function startJob(
 function outputOf({ output, file }: Ended): string {
   if (file) return `${output.trimEnd()}\n[More of the output is in ${file}]`;
   return output.trim() === '' ? '(no output)' : output;
+}
+
+/** For a program, which must not take a part of the output for all of it. */
+function wholeOutputOf({ output, file }: Ended): string {
+  if (!file) return output;
+  if (statSync(file).size < LARGEST_WHOLE) return readFileSync(file, 'utf8');
+  throw new ToolError('too_large', 'The command succeeded, but printed too much to keep it all.', {
+    suggestion: 'Send its output to a file, and read that.',
+  });
 }
 
 function invalid(where: string, message: string, suggestion: string): ToolError {

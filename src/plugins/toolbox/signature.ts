@@ -1,6 +1,6 @@
 /** A tool's schemas as a TypeScript signature, which is short and which models know well. */
 
-import { isObject, type Json, type JsonObject, type Tool } from '../../api.ts';
+import { definitionOf, portableSchema, isObject, type Json, type JsonObject, type Tool } from '../../api.ts';
 
 const DEEPEST = 4;
 const MOST_FIELDS = 40;
@@ -12,7 +12,7 @@ const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
 export function signatureOf(name: string, { input, output }: Tool): string {
   const access = IDENTIFIER.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
-  return `tools${access}(${bounded(input)}): Promise<${output ? bounded(output) : 'any'}>`;
+  return `tools${access}(${bounded(portableSchema(input))}): Promise<${output ? bounded(output) : 'any'}>`;
 }
 
 function bounded(schema: JsonObject): string {
@@ -52,9 +52,4 @@ function fieldsOf(
     return `${IDENTIFIER.test(name) ? name : JSON.stringify(name)}${mark}: ${inner(schema)}`;
   });
   return `{${fields.slice(0, MOST_FIELDS + 1).join(', ')}}`;
-}
-
-function definitionOf(reference: string, root: JsonObject): Json | undefined {
-  const steps = reference.split('/').slice(1);
-  return steps.reduce<Json | undefined>((at, step) => (isObject(at) ? at[step] : undefined), root);
 }

@@ -6,6 +6,8 @@ export function read(body, context) {
   demand(body.messages?.length, 'messages is empty');
   const system = blocksOf(body.system ?? []);
   const tools = body.tools ?? [];
+  for (const name of tools.flatMap((tool) => Object.keys(tool.input_schema?.properties ?? {})))
+    demand(/^[\w.-]{1,64}$/.test(name), `bad property key: ${name}`);
   const blocks = body.messages.flatMap((message) => blocksOf(message.content));
   const marks = [body, ...system, ...tools, ...blocks].filter((item) => item.cache_control);
   demand(marks.length <= 4, 'at most 4 blocks may have cache_control');

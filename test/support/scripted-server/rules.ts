@@ -48,11 +48,31 @@ export function checkRequest({ tools, messages }, legalName = /^[\w-]{1,64}$/) {
     demand(legalName.test(name ?? ''), `bad tool name: ${name}`);
     demand(schema?.type === 'object', `the schema of ${name} is not of type object`);
     demand(!(schema.oneOf ?? schema.anyOf ?? schema.allOf), `${name} has a union at its root`);
+    demand(!(schema.enum ?? schema.not), `${name} has enum or not at its root`);
+    demand(isObject(schema.properties), `the schema of ${name} has no properties`);
+    checkSchema(schema, name);
   }
   demand(messages[0]?.role === 'user', 'the first message must come from the user');
   demand(messages.at(-1).role !== 'assistant', 'the last message must not be the assistant’s');
   for (const [at, message] of messages.entries()) checkContent(message, at, legalName);
   checkPairs(messages);
+}
+
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+
+/** What at least one of the APIs is reported to refuse. Gemini's own form knows none of these. */
+const UNPORTABLE = ['$ref', '$defs', '$schema', 'const', 'oneOf', 'allOf', 'exclusiveMinimum'];
+
+export function checkSchema(schema, where) {
+  demand(isObject(schema), `${where} is not a schema`);
+  const { type, properties = {}, required = [], items, anyOf = [] } = schema;
+  for (const keyword of UNPORTABLE) demand(!(keyword in schema), `${where} has ${keyword}`);
+  demand(type === undefined || TYPES.includes(type), `${where} has an unknown type`);
+  demand(type !== 'array' || items, `${where} is an array without items`);
+  demand(Array.isArray(required), `required is no list in ${where}`);
+  for (const name of required) demand(name in properties, `${where} requires the unknown ${name}`);
+  for (const inner of [...Object.values(properties), ...anyOf, ...(items ? [items] : [])])
+    checkSchema(inner, where);
 }
 
 function checkContent({ role, text, calls = [], images }, at, legalName) {
