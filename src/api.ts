@@ -21,6 +21,7 @@ export { isObject, type Json, type JsonObject } from './core/json.ts';
 export { count, describeCost, formatDuration } from './core/limits.ts';
 export { callsOf, type Image, type Message, type Prompt, textOf } from './core/messages.ts';
 export { APPROVED_PLAN, type Planning } from './core/planning.ts';
+export { definitionOf, portableSchema } from './core/portable-schema.ts';
 export type { Change, Command, Ended, Sandbox, Shell, Version, Workspace } from './core/ports.ts';
 export type { Result } from './core/result.ts';
 export type { RunChange } from './core/state.ts';
@@ -31,8 +32,6 @@ export {
   tokensOfHead,
   tokensOfMessages,
 } from './core/tokens.ts';
-export type { CallResult } from './core/events.ts';
-export { definitionOf, portableSchema } from './core/portable-schema.ts';
 export { portableName } from './core/tool-names.ts';
 export { defused, fromWaymark, PLAN, tagged } from './core/wording.ts';
 export type { RunContext } from './runtime/context.ts';

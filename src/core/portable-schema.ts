@@ -62,7 +62,8 @@ function ownKeywords(schema: JsonObject, walk: Walk): JsonObject {
     if (key === 'type') return typeEntry(value);
     if (key === 'const') return [['enum', [value ?? null]]];
     if (key === 'items') return [[key, inner(value)]];
-    if (key === 'additionalProperties') return [[key, typeof value === 'boolean' ? value : inner(value)]];
+    if (key === 'additionalProperties')
+      return [[key, typeof value === 'boolean' ? value : inner(value)]];
     if (key === 'properties' && isObject(value)) {
       const fields = Object.entries(value).map(([name, field]) => [name, inner(field)]);
       return [[key, Object.fromEntries(fields)]];

@@ -39,7 +39,11 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
   }
 }
 
-export async function settle({ call, result, wrote, ready }: Performed, run: Run, refused?: Inner): Promise<void> {
+export async function settle(
+  { call, result, wrote, ready }: Performed,
+  run: Run,
+  refused?: Inner,
+): Promise<void> {
   await run.append({ type: 'call.settled', call, result, refused });
   if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
   if (!ready) return;

@@ -77,7 +77,15 @@ function unquote(text: string, type: Json | undefined): Json {
 const REMARKS = ['description', 'explanation', 'justification', 'reason'];
 
 /** With one of these, a schema may have fields beside its `properties`. */
-const MORE_FIELDS = ['additionalProperties', 'patternProperties', '$ref', 'allOf', 'anyOf', 'oneOf', 'if'];
+const MORE_FIELDS = [
+  'additionalProperties',
+  'patternProperties',
+  '$ref',
+  'allOf',
+  'anyOf',
+  'oneOf',
+  'if',
+];
 
 /** Ignoring a `cwd` or an `append` would do something else than the model meant. */
 function strayArguments(input: JsonObject, { permission, input: schema }: Tool): string[] {

@@ -1,6 +1,13 @@
 /** A tool's schemas as a TypeScript signature, which is short and which models know well. */
 
-import { definitionOf, portableSchema, isObject, type Json, type JsonObject, type Tool } from '../../api.ts';
+import {
+  definitionOf,
+  isObject,
+  type Json,
+  type JsonObject,
+  portableSchema,
+  type Tool,
+} from '../../api.ts';
 
 const DEEPEST = 4;
 const MOST_FIELDS = 40;
