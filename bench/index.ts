@@ -13,6 +13,7 @@ import { SKILL_ROWS } from './skills.ts';
 import { START_ROWS, TOKEN_ROWS } from './start.ts';
 import { STEP_ROWS } from './steps.ts';
 import { TERMINAL_ROWS } from './terminal.ts';
+import { TOOL_ROWS } from './tools.ts';
 
 const ROWS = [
   ...START_ROWS,
@@ -23,6 +24,7 @@ const ROWS = [
   ...GOAL_ROWS,
   ...TOKEN_ROWS,
   ...SKILL_ROWS,
+  ...TOOL_ROWS,
   ...TERMINAL_ROWS,
   SIZE_ROW,
   ...LARGE_ROWS,

@@ -33,7 +33,7 @@ async function timeStart(site: Site): Promise<number> {
   return (await done)[0].at - at;
 }
 
-async function countFirstRequest(site: Site): Promise<number> {
+export async function countFirstRequest(site: Site): Promise<number> {
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
   const [first] = await site.waymark().done;
   return countTokens(first.raw);

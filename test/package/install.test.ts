@@ -12,7 +12,8 @@ import { call, world } from '../support/world.ts';
 import { copyCheckout, copySources, lastJson, OLD_NODE, succeed, USERS_PATH } from './support.ts';
 
 const SLOW = { timeout: 600_000 };
-const SCRIPT = FIX_LOGIN.toSpliced(1, 0, call('grep', { pattern: 'function logIn' }));
+const SEARCH = call('run_code', { code: "return tools.grep({ pattern: 'function logIn' })" });
+const SCRIPT = FIX_LOGIN.toSpliced(1, 0, SEARCH);
 
 /** A user with nothing of the checkout's on the PATH, and an older Node where the machine has one. */
 async function newcomer() {

@@ -1,18 +1,19 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { globSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { bash, call, world } from '../support/world.ts';
 
 const code = (text) => call('run_code', { code: text });
-const config = (permissions) => ({ '../home/.waymark/config.yaml': JSON.stringify({ permissions }) });
+const config = (permissions) => ({
+  '../home/.waymark/config.yaml': JSON.stringify({ permissions }),
+});
 const ASK_FOR_PAY = config({ ask: ['bash(echo pay*)'] });
 const until = (holds) => vi.waitUntil(holds, { timeout: 30_000, interval: 20 });
 
 /** What the model hears of each piece of code. */
-async function outcomes(pieces, options = {}, flags = []) {
+async function outcomes(pieces, options = {}) {
   const place = await world({ ...options, script: [...pieces.map(code), 'Done.'] });
-  const { result } = await place.run('Work', ...flags);
+  const { result } = await place.run('Work');
   expect(result.status).toBe('answered');
   return { ...place, heard: place.requests.slice(1).map(({ last }) => last) };
 }
@@ -79,7 +80,7 @@ test('the code has nothing but the tools, and each limit holds', async () => {
   expect(heard[3]).toContain('over 1000 calls');
   expect(heard[4].length).toBeLessThan(20_100);
   expect(heard[4]).toContain('Return less');
-  expect(heard[5]).toMatch(/error_type: timeout[^]*line 2/);
+  expect(heard[5]).toMatch(/error_type: timeout[^]*at or after line/);
 }, 90_000);
 
 test('a busy loop does not hold up Ctrl+C', async () => {
@@ -101,8 +102,11 @@ test('rules and a read-only run hold for each inner call', async () => {
     tools.call_tool({ name: 'write', arguments: { path: 'new.txt', content: 'x' } }),
   ].map((one) => one.catch((error) => error.error_type)));`;
   const files = { 'open.txt': 'a', 'closed.txt': 'b', ...config({ deny: ['read(closed.txt)'] }) };
-  const { heard, has } = await outcomes([attempt], { files }, ['--read-only']);
-  expect(JSON.parse(heard[0])).toEqual(['a', 'permission_denied', 'permission_denied']);
+  const explore = call('delegate', { tasks: [{ agent: 'explore', task: 'Look' }] });
+  const script = [explore, code(attempt), 'Seen.', 'Done.'];
+  const { run, requests, has } = await world({ files, script });
+  await run('Work');
+  expect(JSON.parse(requests[2].last)).toEqual(['a', 'permission_denied', 'permission_denied']);
   expect(has('new.txt')).toBe(false);
 });
 
@@ -147,26 +151,33 @@ test('a replay that has lost a result makes no call', async () => {
 test('a replay that takes another course is stopped', async () => {
   const local = `await tools.bash({ command: 'echo ' + new Date(0).getHours() + ' >> log' });
     await tools.bash({ command: 'echo pay >> log' });`;
-  const place = await world({ files: ASK_FOR_PAY, env: { TZ: 'UTC' }, script: [code(local), 'Done.'] });
+  const place = await world({
+    files: ASK_FOR_PAY,
+    env: { TZ: 'UTC' },
+    script: [code(local), 'Done.'],
+  });
   await place.run('Pay');
   await place.start(['resume', 'last', '--approve'], { env: { TZ: 'Asia/Tokyo' } }).done;
   expect(place.requests[1].last).toMatch(/replay_diverged[^]*line 1/);
   expect(place.read('log')).toBe('0\n');
 });
 
-test.each([[[]], [['Go on']]])('after kill -9, a call that was under way is not made again unasked (%j)', async (words) => {
-  const command = 'echo second >> log; sleep 5';
-  const retrying = `await tools.bash({ command: 'echo first >> log' });
+test.each([[[]], [['Go on']]])(
+  'after kill -9, a call that was under way is not made again unasked (%j)',
+  async (words) => {
+    const command = 'echo second >> log; sleep 5';
+    const retrying = `await tools.bash({ command: 'echo first >> log' });
     for (;;) try { return await tools.bash({ command: '${command}' }); } catch {}`;
-  const place = await world({ script: [code(retrying), bash(command)] });
-  const { child, done } = place.start(['run', 'Work', ...place.modelFlags]);
-  await until(() => place.has('log') && place.read('log').includes('second'));
-  child.kill('SIGKILL');
-  await done;
+    const place = await world({ script: [code(retrying), bash(command)] });
+    const { child, done } = place.start(['run', 'Work', ...place.modelFlags]);
+    await until(() => place.has('log') && place.read('log').includes('second'));
+    child.kill('SIGKILL');
+    await done;
 
-  const { result } = await place.resume(...words);
-  expect(place.requests[1].last).toContain(words.length > 0 ? 'ended midway' : 'outcome_unknown');
-  expect(result.status).toBe('waiting');
-  expect(JSON.stringify(result)).toContain('may already have had its effect');
-  expect(place.read('log')).toBe('first\nsecond\n');
-});
+    const { result } = await place.resume(...words);
+    expect(place.requests[1].last).toContain(words.length > 0 ? 'ended midway' : 'outcome_unknown');
+    expect(result.status).toBe('waiting');
+    expect(JSON.stringify(result)).toContain('may already have had its effect');
+    expect(place.read('log')).toBe('first\nsecond\n');
+  },
+);

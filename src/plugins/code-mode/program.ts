@@ -121,8 +121,11 @@ class Program {
   }
 
   #failure({ type, message, suggestion }: Fault, stack = ''): ToolError {
+    const place = placeIn(this.#code, stack);
+    // QuickJS notes its place only now and then while it loops.
+    const where = place && type === 'timeout' ? `at or after ${place}` : place;
     const done = this.#results.filter(({ error }) => error === undefined).length;
     const past = done > 0 ? `\nBefore that, ${count(done, 'call')} succeeded. None is undone.` : '';
-    return new ToolError(type, message + past, { suggestion, where: placeIn(this.#code, stack) });
+    return new ToolError(type, message + past, { suggestion, where });
   }
 }

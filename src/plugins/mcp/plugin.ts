@@ -57,6 +57,7 @@ export async function offer(options: McpOptions, host: Host): Promise<Server[]> 
 
   host.toolSource({
     known: () => servers.flatMap(known),
+    unopened: () => servers.filter(({ listing }) => !listing).map(({ entry }) => entry.name),
     async discover(run, name) {
       if (name === undefined) await Promise.all(servers.map((server) => survey(server, run)));
       else await servers.find(({ entry }) => name.startsWith(prefixOf(entry)))?.ready(run.signal);

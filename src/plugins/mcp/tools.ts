@@ -21,6 +21,7 @@ export function toolsOf(server: Server): Tool[] {
       name: prefixOf(entry) + offered.name,
       description: offered.description ?? offered.title ?? '',
       input: offered.inputSchema as JsonObject,
+      output: offered.outputSchema as JsonObject | undefined,
       permission: permissionOf(offered, entry),
       listed: 'if-room',
       // It may have to wait for an answer. The exchange sees to it that nothing is sent twice.
