@@ -17,6 +17,11 @@ export { assemble, outputsFolder, providersIn, secretsOf } from './compose/parts
 export { chooseStore } from './compose/store.ts';
 export { listPipelines } from './plugins/pipelines/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
+export {
+  type Example,
+  listContracts,
+  type ShelvedContract,
+} from './plugins/tool-contracts/index.ts';
 
 export type ModelTrial = typeof import('./adapters/model/trial.ts');
 

@@ -29,6 +29,7 @@ import { shell } from '../plugins/shell/index.ts';
 import { skillFor, skills } from '../plugins/skills/index.ts';
 import { requireRunner, specs } from '../plugins/specs/index.ts';
 import { subagents } from '../plugins/subagents/index.ts';
+import { toolContracts } from '../plugins/tool-contracts/index.ts';
 import { toolbox } from '../plugins/toolbox/index.ts';
 import { keepTrust, type TrustRecord } from '../plugins/trust/index.ts';
 import { briefingOf, kindOf } from '../runtime/briefing.ts';
@@ -133,6 +134,13 @@ function builtIns(
     mcp: mcp({ ...forMcp(blueprint, layout), isTrusted, hide: secrets.add }),
     toolbox,
     codeMode: codeMode(layout.outputs),
+    toolContracts: toolContracts({
+      layout,
+      env: surroundings.env,
+      isTrusted,
+      hide: secrets.withhold,
+      notice: blueprint.notice,
+    }),
     evidence: evidence(unvetted),
     specs: specs(config.runners ?? {}),
     secrets: keepSecrets(secrets.names),

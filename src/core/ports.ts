@@ -81,6 +81,8 @@ export interface Command {
   readonly copy?: string;
   /** It is evidence, so a sandbox keeps the run's temporary files from it. A `copy` implies this. */
   readonly isCheck?: boolean;
+  /** A sandbox lets it write to nothing but the run's temporary files. */
+  readonly readOnly?: boolean;
 }
 
 export interface Ended {

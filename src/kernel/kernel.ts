@@ -76,6 +76,11 @@ export class Kernel {
     for (const name of [...this.#scopes.keys()].reverse()) await this.unload(name);
   }
 
+  /** The name of the plugin that registered this value. */
+  ownerOf<Value>(slot: Slot<Value>, value: Value): string | undefined {
+    return this.#scopes.entries().find(([, scope]) => scope.get(slot).includes(value))?.[0];
+  }
+
   slots(): Slots {
     const scopes = [...this.#scopes.values()];
     return { get: (slot) => scopes.flatMap((scope) => scope.get(slot)) };

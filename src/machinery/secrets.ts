@@ -14,6 +14,8 @@ export interface Secrets {
   readonly names: () => string[];
   /** Masks one more value from now on, such as a token that has just been issued. */
   readonly add: (name: string, value: string) => void;
+  /** Makes these variables secret, whatever they are called. */
+  readonly withhold: (names: readonly string[]) => void;
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
@@ -56,7 +58,8 @@ export function findSecrets(
   extra: readonly string[] = [],
   { inFiles = [], stored = [], known: plain = '' }: MoreSecrets = {},
 ): Secrets {
-  const hasSecretName = (name: string) => extra.includes(name) || soundsSecret(name, env[name]);
+  const named = new Set(extra);
+  const hasSecretName = (name: string) => named.has(name) || soundsSecret(name, env[name]);
   const valuesOf = (name: string): string[] => {
     const value = env[name]?.trim() ?? '';
     return hasSecretName(name) ? [value, ...passwordsIn(value)] : passwordsIn(value);
@@ -81,6 +84,10 @@ export function findSecrets(
       const isNew = ({ text }: Form): boolean =>
         !plain.includes(text) && !forms().some((form) => form.text === text);
       forms().push(...formsOf(name, [value, ...passwordsIn(value)]).filter(isNew));
+    },
+    withhold(names) {
+      for (const name of names) named.add(name);
+      forms().push(...names.flatMap((name) => formsOf(name, valuesOf(name))));
     },
     longest: () => Math.max(0, ...forms().map((form) => form.text.length)),
   };

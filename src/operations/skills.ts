@@ -7,8 +7,12 @@ export type SkillListing = Awaited<ReturnType<typeof listSkills>> & {
 };
 
 /** All that a run would find here to call by name, or what best matches the query. */
-export async function findSkills(query: string, caller: Caller): Promise<SkillListing> {
-  const places = await shelfPlacesOf(caller);
+export async function findSkills(
+  query: string,
+  caller: Caller,
+  trustedOnce = false,
+): Promise<SkillListing> {
+  const places = await shelfPlacesOf(caller, trustedOnce);
   const [found, all] = await Promise.all([listSkills(places, query), listPipelines(places)]);
   const taken = new Set([...found.skills, ...found.commands].map(({ name }) => name.toLowerCase()));
   const shown = all.filter(

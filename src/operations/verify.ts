@@ -23,7 +23,10 @@ export interface Verification {
 }
 
 /** A verification is a look, and leaves the run's journal as it was. */
-const UNRECORDED: Journal = { append: async () => undefined, release: async () => undefined };
+export const UNRECORDED: Journal = {
+  append: async () => undefined,
+  release: async () => undefined,
+};
 
 export function verifyRun(
   name: string,

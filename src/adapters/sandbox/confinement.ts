@@ -54,7 +54,7 @@ export class Confinement {
   async #wrap(launch: Launch, command: Script): Promise<Launch> {
     const withheld = (ended?: Outcome): string =>
       ended ? explainWithheld(command.script, ended, this.#options.shell, launch.env) : '';
-    const isFrozen = this.#options.frozen && !command.isCheck;
+    const isFrozen = command.readOnly || (this.#options.frozen && !command.isCheck);
     const backend = command.grant?.unconfined && !isFrozen ? undefined : await this.#opened();
     const usual = backend && this.#rules.under(this.#limits());
     const access = usual && isFrozen ? { ...usual, readOnly: usual.writable } : usual;

@@ -18,7 +18,10 @@ export interface Launch {
   readonly finish?: (ended?: Outcome) => string;
 }
 
-export type Script = Pick<Command, 'script' | 'cwd' | 'env' | 'grant' | 'copy' | 'isCheck'>;
+export type Script = Pick<
+  Command,
+  'script' | 'cwd' | 'env' | 'grant' | 'copy' | 'isCheck' | 'readOnly'
+>;
 export type Outcome = Pick<Ended, 'exitCode' | 'output'>;
 
 /** Puts a launch inside another program, which must pass on its standard streams and variables. */

@@ -47,6 +47,9 @@ function taskFlags(...names: string[]): Flags {
 }
 
 const HEADLESS_ONLY = ['require-verified', 'handoff', 'stdin', 'json'];
+const SERVER_FLAGS = taskFlags(
+  ...Object.keys(TASK_FLAGS).filter((name) => !HEADLESS_ONLY.includes(name)),
+);
 
 export const COMMANDS: Readonly<Record<string, Command>> = {
   run: {
@@ -128,7 +131,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: 'acp',
     summary: 'Serve an editor over the Agent Client Protocol, on stdin and stdout.',
     words: [0, 0],
-    flags: taskFlags(...Object.keys(TASK_FLAGS).filter((name) => !HEADLESS_ONLY.includes(name))),
+    flags: SERVER_FLAGS,
     load: async () => (await import('./commands/acp.ts')).acp,
   },
   runs: {
@@ -209,6 +212,10 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       env: { value: 'NAME=VALUE', repeats: true, help: 'add: a variable for the command' },
       header: { value: "'NAME: VALUE'", repeats: true, help: 'add: a header for the URL' },
       trusted: { help: 'add: believe what the server says of its tools' },
+      port: { value: 'N', help: 'serve: over HTTP and not stdio; 0 takes any free port' },
+      host: { value: 'ADDRESS', help: 'serve: where to listen (127.0.0.1)' },
+      'allow-host': { value: 'NAME', repeats: true, help: 'serve: a name that clients call it by' },
+      ...SERVER_FLAGS,
       trust: { help: "Let this project's config run code, this once" },
       ...JSON_FLAG,
     },
@@ -227,6 +234,17 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       ...JSON_FLAG,
     },
     load: async () => (await import('./commands/packs.ts')).packs,
+  },
+  tools: {
+    usage: 'tools [test [NAME…]]',
+    summary: "List every tool with its source, or run the tool contracts' examples with no model.",
+    words: [0, Number.POSITIVE_INFINITY],
+    flags: {
+      approve: { help: 'With test: also run the examples that need approval' },
+      ...taskFlags('network', 'service', 'no-sandbox', 'trust'),
+      ...JSON_FLAG,
+    },
+    load: async () => (await import('./commands/tools.ts')).tools,
   },
   trust: {
     usage: 'trust',

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { digest, messageOf } from '../../api.ts';
 import { nearest } from '../../machinery/nearest.ts';
 import { nameIn } from '../../machinery/packs/contents.ts';
-import { HeaderCache } from './header-cache.ts';
+import { ParseCache } from '../../machinery/parse-cache.ts';
 import { type Found, type Problem, scan } from './scan.ts';
 import type { Header, Shelf, Skill } from './skill.ts';
 
@@ -15,6 +15,7 @@ export interface Listing {
 }
 
 const MOST_MATCHES = 20;
+const CACHE_FORMAT = 4;
 
 /** The skills and commands on the shelves. A file that can't be used is a problem, never an error. */
 export class Catalog {
@@ -30,11 +31,15 @@ export class Catalog {
 
   static async read(shelves: readonly Shelf[], home: string): Promise<Catalog> {
     const stem = join(home, 'cache', 'skills', digest(JSON.stringify(shelves)));
-    const [catalog, cache] = [new Catalog(stem), new HeaderCache(stem)];
+    const [catalog, cache] = [new Catalog(stem), new ParseCache<Header>(stem, CACHE_FORMAT)];
     for (const shelf of shelves) {
       for (const found of scan(shelf, catalog.#problems)) {
         try {
-          const header = cache.known(found) ?? (await cache.parse(found, shelf.kind));
+          let header = cache.known(found);
+          if (!header) {
+            const { readHeader } = await import('./header.ts');
+            header = cache.parse(found, (path) => readHeader(path, shelf.kind));
+          }
           catalog.#add(skillOf(header, found, shelf), shelf);
         } catch (error) {
           catalog.#problems.push({ path: found.path, message: messageOf(error) });

@@ -1,10 +1,10 @@
 import type { Agent, ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { codeOf, ModelError, messageOf } from '../../../core/errors.ts';
+import { proxyFor, proxyVariable } from '../../../machinery/proxy.ts';
 
 const CONNECT_TIMEOUT = 10_000;
 /** How long a socket may lie unused, and a proxy may take to open a tunnel. */
 const SOCKET_TIMEOUT = 30_000;
-const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 export interface Post {
   readonly url: URL;
@@ -26,7 +26,7 @@ export class Connection {
     this.#agent ??= new Agent({
       keepAlive: true,
       timeout: SOCKET_TIMEOUT,
-      proxyEnv: proxyFor(url),
+      proxyEnv: usableProxy(url),
     });
     return new Promise((resolve, reject) => {
       let answered = false;
@@ -66,23 +66,12 @@ function limitConnecting(sending: ClientRequest, giveUp: (reason: ModelError) =>
   sending.once('close', stop);
 }
 
-function proxyVariable(url: URL): string | undefined {
-  if (LOOPBACK.test(url.hostname)) return undefined;
-  const name = url.protocol === 'https:' ? 'https_proxy' : 'http_proxy';
-  return [name, name.toUpperCase()].find((variable) => process.env[variable]);
-}
-
-/** The variables for Node's own proxy support, which also applies `NO_PROXY`. */
-function proxyFor(url: URL): NodeJS.ProcessEnv | undefined {
-  const variable = proxyVariable(url);
-  if (!variable) return undefined;
-  const { [variable]: given = '', no_proxy, NO_PROXY } = process.env;
-  const proxy = given.includes('://') ? given.trim() : `http://${given.trim()}`;
-  if (!/^https?:/.test(proxy) || !URL.canParse(proxy)) {
-    const message = `was not asked: ${variable} must be an http:// or https:// address.`;
-    throw new ModelError('network', message, { retryable: false });
+function usableProxy(url: URL): NodeJS.ProcessEnv | undefined {
+  try {
+    return proxyFor(url);
+  } catch (error) {
+    throw new ModelError('network', `was not asked: ${messageOf(error)}`, { retryable: false });
   }
-  return { [variable]: proxy, no_proxy, NO_PROXY };
 }
 
 function unreachable(error: Error, url: URL): ModelError {

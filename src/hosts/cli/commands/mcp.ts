@@ -4,7 +4,9 @@ import type { Arguments } from '../command.ts';
 type Verb = (given: Arguments) => Promise<number>;
 
 /** Each imports its own work. The verb is the first of `given.words`. */
-const VERBS: Readonly<Record<string, () => Promise<Verb>>> = {};
+const VERBS: Readonly<Record<string, () => Promise<Verb>>> = {
+  serve: async () => (await import('../../mcp-server/index.ts')).serve,
+};
 
 export async function mcp(given: Arguments): Promise<number> {
   const [verb = 'list'] = given.words;

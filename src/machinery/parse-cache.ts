@@ -1,46 +1,46 @@
 import { mkdirSync, readFileSync, renameSync, type Stats, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Found } from './scan.ts';
-import type { Header, Skill } from './skill.ts';
 
-/** Raise it whenever a file could give another `Header` than before. */
-const FORMAT = 3;
+interface Found {
+  readonly path: string;
+  readonly stats: Stats;
+}
 
 /** No program can set the change time back, as it can the modification time. */
 type Stamp = Pick<Stats, 'ino' | 'size' | 'ctimeMs'>;
 
-interface Entry extends Stamp {
+interface Entry<Value> extends Stamp {
   readonly path: string;
-  readonly header: Header;
+  readonly value: Value;
 }
 
-/** Keeps what was parsed, so that a warm start loads no YAML parser and opens no skill. */
-export class HeaderCache {
+/** Keeps what was parsed, so that a warm start loads no YAML parser and opens no file. */
+export class ParseCache<Value> {
   readonly #file: string;
-  readonly #old: ReadonlyMap<string, Entry>;
-  readonly #entries: Entry[] = [];
+  readonly #old: ReadonlyMap<string, Entry<Value>>;
+  readonly #entries: Entry<Value>[] = [];
   #hasNews = false;
 
-  constructor(stem: string) {
-    this.#file = `${stem}.${FORMAT}.json`;
+  /** Raise `format` whenever a file could give another value than before. */
+  constructor(stem: string, format: number) {
+    this.#file = `${stem}.${format}.json`;
     this.#old = readEntries(this.#file);
   }
 
-  known({ path, stats }: Found): Header | undefined {
+  known({ path, stats }: Found): Value | undefined {
     const entry = this.#old.get(path);
     if (!entry || !isSame(entry, stats)) return undefined;
     this.#entries.push(entry);
-    return entry.header;
+    return entry.value;
   }
 
-  async parse({ path, stats }: Found, kind: Skill['kind']): Promise<Header> {
-    const { readHeader } = await import('./header.ts');
+  parse({ path, stats }: Found, read: (path: string) => Value): Value {
     const isSettled = hasSettled(stats);
-    const header = readHeader(path, kind);
+    const value = read(path);
     const { ino, size, ctimeMs } = stats;
-    if (isSettled) this.#entries.push({ path, ino, size, ctimeMs, header });
+    if (isSettled) this.#entries.push({ path, ino, size, ctimeMs, value });
     this.#hasNews ||= isSettled;
-    return header;
+    return value;
   }
 
   save(): void {
@@ -56,9 +56,9 @@ export class HeaderCache {
   }
 }
 
-function readEntries(file: string): Map<string, Entry> {
+function readEntries<Value>(file: string): Map<string, Entry<Value>> {
   try {
-    const entries = JSON.parse(readFileSync(file, 'latin1')) as Entry[];
+    const entries = JSON.parse(readFileSync(file, 'latin1')) as Entry<Value>[];
     return new Map(entries.map((entry) => [entry.path, entry]));
   } catch {
     return new Map();

@@ -1,0 +1,98 @@
+/** `run_task`: a verdict for another harness. */
+
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { ToolError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { Result } from '../../core/result.ts';
+import type { Caller } from '../../operations/caller.ts';
+import { startRun } from '../../operations/start.ts';
+import { type BenchOptions, withWorkbench } from '../../operations/workbench.ts';
+import type { Tool } from '../../runtime/tool.ts';
+import { describeEnding, describeEvidence } from '../cli/verdict.ts';
+
+interface Input {
+  readonly task?: string;
+  readonly checks?: readonly string[];
+  readonly constraints?: readonly string[];
+  readonly protect?: readonly string[];
+}
+
+const texts = (description: string): JsonObject => ({
+  type: 'array',
+  items: { type: 'string', pattern: '\\S' },
+  description,
+});
+
+/** It has no argument that widens a right: those are the flags of whoever starts the server. */
+export const TASK_TOOL: Tool = {
+  name: 'run_task',
+  description:
+    'Have Waymark do a task in its workspace and run the checks itself. Only the status "verified" means that they held. ' +
+    'Without a task, it only runs the checks on the files as they are, with no model: use that to verify your own work.',
+  input: {
+    type: 'object',
+    properties: {
+      task: { type: 'string', description: 'The result that is wanted' },
+      checks: texts('Commands that must exit 0'),
+      constraints: texts('Rules that the work must keep'),
+      protect: texts('Globs of files that may not change'),
+    },
+    additionalProperties: false,
+  },
+  permission: 'write',
+  // The guards rule on it, and `runTask` does the work, in a run of its own.
+  run: () => Promise.reject(new Error('run_task is for MCP clients only.')),
+};
+
+const plain = (_colour: string, text: string): string => text;
+
+export async function runTask(
+  input: JsonObject,
+  options: BenchOptions,
+  caller: Caller,
+): Promise<CallToolResult> {
+  const given = input as Input;
+  await withWorkbench(options, caller, async (bench) => {
+    await bench.permit(TASK_TOOL.name, input);
+    // A user's check runs unasked. A client's is a command like any of a model's.
+    for (const command of given.checks ?? []) await bench.permit('bash', { command });
+  });
+  const joined = (key: 'checks' | 'constraints' | 'protect'): string[] => [
+    ...(options[key] ?? []),
+    ...(given[key] ?? []),
+  ];
+  const [checks, constraints, protect] = [
+    joined('checks'),
+    joined('constraints'),
+    joined('protect'),
+  ];
+  const whole = { ...options, checks, constraints, protect };
+  if (given.task?.trim()) return resultOf(await startRun({ ...whole, task: given.task }, caller));
+  if (checks.length > 0) return verify(whole, caller);
+  throw new ToolError('invalid_arguments', 'There is neither a task nor a check.', {
+    suggestion: 'Give "task", "checks" or both.',
+  });
+}
+
+async function verify(options: BenchOptions, caller: Caller): Promise<CallToolResult> {
+  const verdict = await withWorkbench(options, caller, (bench) => bench.verify());
+  const status = verdict.held ? 'verified' : 'stopped';
+  // The file of a long output has gone with the workbench.
+  const evidence = verdict.evidence.map((one) => ({ ...one, log: undefined }));
+  const lines = evidence.flatMap((one) => describeEvidence(one, plain));
+  return {
+    content: [{ type: 'text', text: [`${status}: ${verdict.reason}`, ...lines].join('\n') }],
+    structuredContent: { status, reason: verdict.reason, evidence },
+  };
+}
+
+function resultOf(result: Result): CallToolResult {
+  const lines = [describeEnding(result, plain)];
+  if (result.waiting)
+    lines.push('Only a person may answer. Show them this, to run in their own terminal.');
+  return {
+    content: [{ type: 'text', text: lines.join('\n') }],
+    structuredContent: { ...result },
+    isError: result.status === 'failed',
+  };
+}

@@ -1,0 +1,66 @@
+import { listContracts } from '../compose.ts';
+import { serverOf } from '../core/tool-names.ts';
+import { TOOLS } from '../runtime/slots.ts';
+import type { Tool } from '../runtime/tool.ts';
+import type { TaskOptions } from '../settings/options.ts';
+import { trustIn } from '../settings/trust.ts';
+import { type Caller, notice } from './caller.ts';
+import { shelfPlacesOf } from './prepare.ts';
+import { withWorkbench } from './workbench.ts';
+
+export type Contracts = Awaited<ReturnType<typeof listContracts>>;
+
+export interface ListedTool extends Pick<Tool, 'name' | 'description' | 'permission'> {
+  /** A contract's file, `mcp:SERVER` or `plugin:NAME`. */
+  readonly source: string;
+}
+
+export interface ToolListing {
+  readonly tools: readonly ListedTool[];
+  readonly problems: readonly { readonly path?: string; readonly message: string }[];
+}
+
+export async function findContracts({ trust }: TaskOptions, caller: Caller): Promise<Contracts> {
+  const places = await shelfPlacesOf(caller, trust);
+  const isTrusted = async (): Promise<boolean> =>
+    trust === true || trustIn(places.home, places.workspace).is === 'given';
+  return listContracts(places, isTrusted);
+}
+
+/** All that a run here could call. It starts the servers whose tools are not known yet. */
+export async function findTools(options: TaskOptions, caller: Caller): Promise<ToolListing> {
+  const { contracts, problems } = await findContracts(
+    options,
+    without(caller, () => true),
+  );
+  const paths = new Map(contracts.map(({ name, path }) => [name, path]));
+  const isListedBelow = (text: string): boolean => problems.some(({ message }) => message === text);
+
+  return withWorkbench(options, without(caller, isListedBelow), async ({ run }) => {
+    const failures = await run.discover();
+    const sourceOf = (tool: Tool): string => {
+      const plugin = run.ports.kernel.ownerOf(TOOLS, tool);
+      if (plugin === undefined && serverOf(tool.name)) return `mcp:${serverOf(tool.name)}`;
+      return (
+        (plugin === 'toolContracts' && paths.get(tool.name)) || `plugin:${plugin ?? 'unknown'}`
+      );
+    };
+    const tools = [...run.tools()].map(([name, tool]) => {
+      const { description, permission } = tool;
+      return { name, description, permission, source: sourceOf(tool) };
+    });
+    return { tools, problems: [...problems, ...failures.map((message) => ({ message }))] };
+  });
+}
+
+/** The caller, who hears only notices, and none of these. */
+export function without(caller: Caller, isKnown: (notice: string) => boolean): Caller {
+  return {
+    env: caller.env,
+    cwd: caller.cwd,
+    signal: caller.signal,
+    onProgress(progress) {
+      if (progress.type === 'notice' && !isKnown(progress.text)) notice(caller, progress.text);
+    },
+  };
+}
