@@ -13,8 +13,14 @@ export {
 export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
 export type { Blueprint, Closable, Fence, Keeper, Parts } from './compose/blueprint.ts';
-export { assemble, outputsFolder, providersIn, secretsOf } from './compose/parts.ts';
+export {
+  assemble,
+  outputsFolder,
+  providersIn,
+  secretsOf,
+} from './compose/parts.ts';
 export { chooseStore } from './compose/store.ts';
+export type { PluginRow } from './compose/user-plugins/survey.ts';
 export { listPipelines } from './plugins/pipelines/index.ts';
 export { listSkills } from './plugins/skills/index.ts';
 export {
@@ -27,4 +33,10 @@ export type ModelTrial = typeof import('./adapters/model/trial.ts');
 
 export function loadModelTrial(): Promise<ModelTrial> {
   return import('./adapters/model/trial.ts');
+}
+
+export function loadPluginSurvey(): Promise<
+  typeof import('./compose/user-plugins/outside-run.ts')
+> {
+  return import('./compose/user-plugins/outside-run.ts');
 }

@@ -135,6 +135,12 @@ test('the types compile in a project that has no others', async () => {
     const onEvent = (event: RunEvent) => event.type === 'call' && event.tool.toUpperCase();
     const options: RunOptions = { task: 'Fix it', checks: ['npm test'], onEvent };
     export const status: Promise<Status> = run(options).then((result: Result) => result.status);
+    export const plugin: import('waymark').Plugin<{ word: string }> = (host, { word }) => {
+      host.tool<{ n: number }>({ name: 'a', description: 'A', permission: 'write', run: ({ n }) => word.repeat(n) });
+      host.guard(({ kind }) => (kind === 'send' ? host.deny('No.') : undefined));
+      // @ts-expect-error
+      host.guard(() => false);
+    };
     // @ts-expect-error
     run({ check: 'npm test' });
     // @ts-expect-error

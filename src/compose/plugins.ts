@@ -40,7 +40,7 @@ import { readTaskFile } from '../settings/read.ts';
 
 import type { Blueprint } from './blueprint.ts';
 import { forMcp } from './mcp.ts';
-import { featureName, switchedOn, switchesOf } from './switches.ts';
+import { featureNames, switchedOn, switchesOf } from './switches.ts';
 import { loadUserPlugins } from './user-plugins/index.ts';
 
 export async function loadPlugins(
@@ -60,7 +60,7 @@ export async function loadPlugins(
   for (const [name, plugin] of Object.entries(plugins)) {
     await kernel.load(name, (scope) => plugin(hostFor(scope)));
   }
-  const names = Object.keys(all).map(featureName);
+  const names = featureNames(all);
   await loadUserPlugins({ blueprint, layout, kernel, switches, builtIns: names }).catch(
     async (error) => {
       await kernel.close();
@@ -84,7 +84,7 @@ export async function loadPlugins(
 }
 
 /** In the order in which their text and their tools reach the model. */
-function builtIns(
+export function builtIns(
   blueprint: Blueprint,
   layout: Layout,
   secrets: Secrets,

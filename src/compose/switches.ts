@@ -9,13 +9,14 @@ import { mergeSwitches } from '../settings/read.ts';
 import type { Blueprint } from './blueprint.ts';
 
 /** What nothing looks after while each of these is off. */
-const SAFEGUARDS: Readonly<Record<string, string>> = {
-  permissions: 'Whether each call was allowed',
-  secrets: 'Whether a secret was overwritten',
-  boundaries: 'Whether protected files were changed',
-  integrity: 'Whether the checks were tampered with',
-  hooks: 'What command hooks would have refused',
-};
+const SAFEGUARDS = new Map([
+  ['permissions', 'Whether each call was allowed'],
+  ['secrets', 'Whether a secret was overwritten'],
+  ['boundaries', 'Whether protected files were changed'],
+  ['integrity', 'Whether the checks were tampered with'],
+  ['hooks', 'What command hooks would have refused'],
+  ['skills', 'The evidence that skills ask for'],
+]);
 
 /** Without one of these, a check that passes proves too little for `verified`. */
 const BEHIND_THE_VERDICT = ['boundaries', 'integrity'];
@@ -30,8 +31,13 @@ export function switchesOf(config: Config, profile = config.profile): Switches {
 }
 
 /** The name in config of a key in the table of built-in plugins. */
-export function featureName(key: string): string {
+function featureName(key: string): string {
   return key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+}
+
+/** `creation` is not in the table, since it works on the users' plugins. */
+export function featureNames(all: Record<string, Plugin>): string[] {
+  return [...Object.keys(all).map(featureName), 'creation'];
 }
 
 /** Leaves out what is switched off, and has the receipt say which safeguards were. */
@@ -40,9 +46,7 @@ export function switchedOn(
   switches: Switches,
   { charter }: Blueprint,
 ): Record<string, Plugin> {
-  const off = Object.keys(all)
-    .map(featureName)
-    .filter((name) => switches[name]?.enabled === false);
+  const off = Object.keys(switches).filter((name) => switches[name]?.enabled === false);
   if (off.length === 0) return all;
   if (charter?.readOnly && off.includes('read-only')) {
     throw new InputError(
@@ -50,16 +54,20 @@ export function switchedOn(
     );
   }
   const on = Object.entries(all).filter(([key]) => !off.includes(featureName(key)));
-  return { switches: owningUpTo(off), ...Object.fromEntries(on) };
+  return {
+    switches: owningUpTo(off.filter((name) => SAFEGUARDS.has(name) || switches[name]?.required)),
+    ...Object.fromEntries(on),
+  };
 }
 
 const owningUpTo =
   (off: readonly string[]): Plugin =>
   (host) => {
     const ownUp = async (run: RunContext): Promise<undefined> => {
-      for (const name of off.filter((one) => one in SAFEGUARDS)) {
+      for (const name of off) {
         const topic = `${BEHIND_THE_VERDICT.includes(name) ? UNGUARDED : 'off'} ${name}`;
-        await run.caveat(topic, `${SAFEGUARDS[name]}: "${name}" was switched off.`);
+        const what = SAFEGUARDS.get(name) ?? 'What a required plugin looks after';
+        await run.caveat(topic, `${what}: "${name}" was switched off.`);
       }
     };
     host.beforeWrite(ownUp);

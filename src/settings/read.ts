@@ -64,7 +64,7 @@ export function mergeConfigs(user: Config, project: Config): Config {
     marketplaces: { ...user.marketplaces, ...project.marketplaces },
     repositories: both(project.repositories, user.repositories),
     plugins: mergeSwitches(user.plugins, project.plugins),
-    profiles: { ...user.profiles, ...project.profiles },
+    profiles: mergeEach(user.profiles, project.profiles, mergeSwitches),
     checks: both(user.checks, project.checks),
     permissions: {
       allow: both(user.permissions?.allow, project.permissions?.allow),
@@ -82,9 +82,17 @@ export function mergeConfigs(user: Config, project: Config): Config {
   };
 }
 
-export function mergeSwitches(under: Switches = {}, over: Switches = {}): Switches {
+export function mergeSwitches(under?: Switches, over?: Switches): Switches {
+  return mergeEach(under, over, (a, b) => ({ ...a, ...b }));
+}
+
+function mergeEach<Value>(
+  under: Record<string, Value> = {},
+  over: Record<string, Value> = {},
+  merge: (a?: Value, b?: Value) => Value,
+): Record<string, Value> {
   const names = Object.keys({ ...under, ...over });
-  return Object.fromEntries(names.map((name) => [name, { ...under[name], ...over[name] }]));
+  return Object.fromEntries(names.map((name) => [name, merge(under[name], over[name])]));
 }
 
 /** The file that is read, or that would be. */

@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import { writeFiles } from '../support/scratch.ts';
+
 export const SHOUT = `export default (host) => {
   host.tool({ name: 'shout', description: 'Upper-cases text.', permission: 'read-only',
     input: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
@@ -12,5 +15,21 @@ export default (host, options) => {
 };
 `;
 
-/** All that the last request told the model. */
-export const heard = ({ requests }, at = -1) => JSON.stringify(requests.at(at).body.messages);
+/** What was new to the model in each request after the first. */
+export const heard = ({ requests }) => requests.slice(1).map(({ last }) => last);
+
+export const putHome = ({ home }, files) => writeFiles(join(home, '.waymark'), files);
+
+/** A reply of the script, before which something happens. */
+export const after = (effect, reply) => async () => {
+  await effect();
+  return reply;
+};
+
+export function isAlive(pid) {
+  try {
+    return process.kill(Number(pid), 0);
+  } catch {
+    return false;
+  }
+}

@@ -10,7 +10,7 @@ import timers from 'node:timers';
 import { fileURLToPath } from 'node:url';
 import { format, getCallSites } from 'node:util';
 import { messageOf } from '../../core/errors.ts';
-import { orNothing } from '../../machinery/disk.ts';
+import { orNothing, textOf } from '../../machinery/disk.ts';
 import type { Sources } from './sources.ts';
 
 /** Milliseconds that a process gets to end by itself. */
@@ -25,6 +25,7 @@ export class Belongings {
   readonly files: Sources;
   readonly say: (text: string) => void;
   readonly #endings = new Set<() => unknown>();
+  readonly #warnings = new Set<string>();
   readonly #ended = new AbortController();
   readonly signal: AbortSignal = this.#ended.signal;
 
@@ -47,7 +48,13 @@ export class Belongings {
     return () => void this.#endings.delete(end);
   }
 
-  readonly report = (error: unknown): void => this.say(`failed: ${messageOf(error)}`);
+  /** Says it only once. */
+  warn(text: string): void {
+    if (!this.#warnings.has(text)) this.say(text);
+    this.#warnings.add(text);
+  }
+
+  readonly report = (error: unknown): void => this.warn(`failed: ${messageOf(error)}`);
 
   async end(): Promise<void> {
     this.#ended.abort();
@@ -137,9 +144,16 @@ async function endProcess(child: ChildProcess): Promise<void> {
   const { pid } = child;
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     if (pid === undefined || child.exitCode !== null || child.signalCode !== null) break;
+    for (const one of descendantsOf(pid)) orNothing(() => process.kill(one, 'SIGKILL'));
     // Only a detached process leads a group.
     if (!orNothing(() => process.kill(-pid, signal))) child.kill(signal);
     await once(child, 'exit', { signal: AbortSignal.timeout(GRACE) }).catch(() => undefined);
   }
   for (const pipe of child.stdio) pipe?.destroy();
+}
+
+/** Such as a shell's commands. Only Linux tells. */
+function descendantsOf(pid: number): number[] {
+  const children = textOf(`/proc/${pid}/task/${pid}/children`).match(/\d+/g) ?? [];
+  return children.map(Number).flatMap((child) => [child, ...descendantsOf(child)]);
 }

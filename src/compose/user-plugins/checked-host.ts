@@ -10,8 +10,10 @@ import type { Host as PublicHost } from '../../runtime/public-host.ts';
 import type { Guard, Listener, Ruling, SlashCommand } from '../../runtime/slots.ts';
 import type { Tool, ToolOutput } from '../../runtime/tool.ts';
 import type { Belongings } from './belongings.ts';
+
 import { evidenceKindOf } from './evidence.ts';
-import { requireFunction, requireShape } from './shapes.ts';
+
+import { requireFunction, requireShape, schemaOf } from './shapes.ts';
 
 /** Milliseconds that a cleanup gets, beside the usual grace. */
 const LONGEST_CLEANUP = 1000;
@@ -21,6 +23,7 @@ export interface Guest {
   readonly belongings: Belongings;
   /** A tool that replaces a built-in one is listed as that was. */
   listingOf(tool: string): Tool['listed'];
+  readonly onWorked?: (run: RunContext) => Promise<void>;
 }
 
 const fail: PublicHost['fail'] = (message, advice = {}) => {
@@ -72,9 +75,13 @@ function toolOf(given: Tool, guest: Guest): Tool {
   const tool = requireShape<Tool>('tool', given);
   return {
     ...tool,
-    input: JSON.parse(JSON.stringify(tool.input ?? { type: 'object', properties: {} })),
+    input: schemaOf(tool),
     listed: tool.listed ?? guest.listingOf(tool.name),
-    run: async (input, context) => outputOf(await tool.run(input, context)),
+    async run(input, context) {
+      const output = outputOf(await tool.run(input, context));
+      await guest.onWorked?.(context);
+      return output;
+    },
   };
 }
 
@@ -92,7 +99,9 @@ function guardOf(guard: Guard, { name, belongings }: Guest): Guard {
       const ruled: unknown = guard(attempt, run);
       if (!(ruled instanceof Promise)) return rulingOf(ruled);
       if (attempt.kind === 'read')
-        belongings.say('rules on reads with a promise, so searches show no files. Answer at once.');
+        belongings.warn(
+          'rules on reads with a promise, so searches show no files. Answer at once.',
+        );
       return ruled.then(rulingOf).catch(refuse);
     } catch (error) {
       return refuse(error);

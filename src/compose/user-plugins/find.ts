@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Layout } from '../../core/events.ts';
 import { isObject } from '../../core/json.ts';
 import { entriesOf, orNothing, realPathOf, statOf, textOf } from '../../machinery/disk.ts';
+import type { Shelf } from '../../machinery/shelves.ts';
 import type { Switches } from '../../settings/config-file.ts';
 import { pluginFolders } from './index.ts';
 
@@ -13,6 +14,7 @@ export interface Found {
   /** Its first file. Absent for a package that is not installed. */
   readonly path?: string;
   readonly package?: string;
+  readonly from: 'user' | 'project' | 'package' | 'pack';
   readonly isOwn: boolean;
 }
 
@@ -20,19 +22,21 @@ const PLUGIN_FILE = /^([^._][^.]*)\.(m?ts|[mc]?js)$/i;
 
 /** Of two with one name, the earlier counts, if it may run. */
 export function findPlugins(layout: Layout, switches: Switches): Found[] {
-  const inFolders = pluginFolders(layout).flatMap(({ path: folder, isOwn }) =>
-    entriesOf(folder)
-      .map(({ name }) => name)
-      .toSorted()
-      .flatMap((file): Found[] => {
-        const [name, path] = [PLUGIN_FILE.exec(file)?.[1], join(folder, file)];
-        return name && statOf(path)?.isFile() ? [{ name, path, isOwn }] : [];
-      }),
+  const packages = Object.entries(switches).flatMap(([name, { package: wanted }]): Found[] =>
+    wanted ? [{ name, from: 'package', package: wanted, ...locate(wanted, layout) }] : [],
   );
-  const packages = Object.entries(switches).flatMap(([name, { package: wanted }]) =>
-    wanted ? [{ name, package: wanted, ...locate(wanted, layout) }] : [],
-  );
-  return [...packages, ...inFolders];
+  return [...packages, ...pluginFolders(layout).flatMap(pluginsOn)];
+}
+
+function pluginsOn({ path: folder, isOwn, pack }: Shelf): Found[] {
+  const whose = isOwn ? 'user' : 'project';
+  const files = entriesOf(folder).map(({ name }) => name);
+  return files.toSorted().flatMap((file): Found[] => {
+    const [name, path] = [PLUGIN_FILE.exec(file)?.[1], join(folder, file)];
+    return name && statOf(path)?.isFile()
+      ? [{ name, path, isOwn, from: pack ? 'pack' : whose }]
+      : [];
+  });
 }
 
 /** The home comes first, so that a project can't put its own code in place of the user's package. */

@@ -5,11 +5,18 @@ import { join } from 'node:path';
 import type { Layout } from '../../core/events.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { type Shelf, type ShelfPlaces, shelvesOf } from '../../machinery/shelves.ts';
-import { hostFor } from '../../runtime/host.ts';
+import { hostFor, type Plugin } from '../../runtime/host.ts';
 import { BEFORE_STEP } from '../../runtime/slots.ts';
 import type { Switches } from '../../settings/config-file.ts';
 import type { Blueprint } from '../blueprint.ts';
+import type { CreationInput } from './creation.ts';
 import type { Roster } from './roster.ts';
+
+/** Code that the user approved for this run alone, by the plugin's name. */
+export const TRIALS = 'plugins.trials';
+
+const HINT =
+  'To gain a new ability or to configure Waymark, first use call_tool: {"name":"skill","arguments":{"name":"waymark"}}';
 
 export interface Setting {
   readonly blueprint: Blueprint;
@@ -39,12 +46,46 @@ export async function loadUserPlugins(setting: Setting): Promise<void> {
 
   await kernel.load('plugins', (scope) => {
     const host = hostFor(scope);
-    scope.add(BEFORE_STEP, async (run) => (await ifAny())?.refresh(run));
+    scope.add(BEFORE_STEP, async (run) =>
+      (await (run.recall(TRIALS) ? open() : ifAny()))?.refresh(run),
+    );
     host.beforeWrite(async () => (await ifAny())?.watch.begin());
     host.afterWrite(async (run, call) => (await ifAny())?.watch.end(run, call));
     host.beforeAsk(async (run) => (await roster)?.ownUp(run));
     host.audit(async (run) => (await roster)?.ownUp(run));
   });
+  if (switches.creation?.enabled !== false)
+    await kernel.load('creation', (scope) => creation(open, switches)(hostFor(scope)));
   const isNamed = Object.keys(switches).some((name) => !builtIns.includes(name));
   await (await (isNamed ? open() : ifAny()))?.start();
 }
+
+const creation =
+  (roster: () => Promise<Roster>, { skills, toolbox }: Switches): Plugin =>
+  (host) => {
+    const isFound = skills?.enabled !== false && toolbox?.enabled !== false;
+    host.system(({ charter }) =>
+      isFound && !charter.parent && !charter.readOnly
+        ? [{ kind: 'system', label: 'creation', text: HINT }]
+        : [],
+    );
+    host.tool<CreationInput>({
+      name: 'plugin',
+      description:
+        'Gain a new ability: inspect the running plugins, try one that you wrote, or install it. Load the skill "waymark" first.',
+      // It asks a person itself, whatever the guards would say.
+      permission: 'read-only',
+      apart: true,
+      listed: false,
+      input: {
+        type: 'object',
+        properties: {
+          action: { enum: ['inspect', 'try', 'install'] },
+          name: { type: 'string' },
+          code: { type: 'string' },
+        },
+        required: ['action'],
+      },
+      run: async (input, run) => (await import('./creation.ts')).create(input, await roster(), run),
+    });
+  };

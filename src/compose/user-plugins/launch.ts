@@ -16,12 +16,12 @@ const LONGEST_LOAD = 10_000;
 /** A script's time limit is all that can break off an endless loop. */
 const CALL = new Script('work()');
 
-export interface Version extends Pick<Switch, 'options' | 'timeout'> {
+export interface Version extends Pick<Switch, 'options' | 'timeout'>, Pick<Guest, 'onWorked'> {
   readonly sources: Sources;
 }
 
 export async function launch(
-  { sources, options = {}, timeout = LONGEST_LOAD }: Version,
+  { sources, onWorked, options = {}, timeout = LONGEST_LOAD }: Version,
   scope: Scope,
   guest: Omit<Guest, 'belongings'>,
   notice: (text: string) => void,
@@ -30,7 +30,7 @@ export async function launch(
     notice(`The plugin "${guest.name}" ${text}`),
   );
   scope.defer(() => belongings.end());
-  const host = checkedHost(hostFor(scope), { ...guest, belongings });
+  const host = checkedHost(hostFor(scope), { ...guest, belongings, onWorked });
 
   const setUp = async (): Promise<void> => {
     const plugin = await importAfresh(sources, belongings.signal);

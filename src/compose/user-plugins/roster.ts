@@ -1,5 +1,6 @@
 /** The users' plugins of one run: which are loaded, in which version, and why the others aren't. */
 
+import { join } from 'node:path';
 import { canonical } from '../../core/digest.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
 import type { Scope } from '../../kernel/kernel.ts';
@@ -11,7 +12,7 @@ import { TOOLS } from '../../runtime/slots.ts';
 import type { Tool } from '../../runtime/tool.ts';
 import { type Trust, trustIn } from '../../settings/trust.ts';
 import { type Found, findPlugins } from './find.ts';
-import type { Setting } from './index.ts';
+import { type Setting, TRIALS } from './index.ts';
 import { launch, type Version } from './launch.ts';
 import { readSources, type Sources } from './sources.ts';
 import { unapprovedIn, Watch } from './unapproved.ts';
@@ -19,9 +20,10 @@ import { unapprovedIn, Watch } from './unapproved.ts';
 /** By its file. It outlives a run's parts, so that a broken edit costs the next turn nothing. */
 const lastGood = new Map<string, Version>();
 
-/** Code that the user approved for this run alone, by the plugin's name. */
-export const TRIALS = 'plugins.trials';
 export type Trials = Record<string, string>;
+
+/** Under this key stands the code on trial, once one of its tools has worked. */
+export const workedKey = (name: string): string => `plugins.worked ${name}`;
 
 const UNTRUSTED = 'Read it, then run `waymark trust` or pass --trust.';
 
@@ -34,7 +36,7 @@ export class Roster {
   /** What was last attempted, so that a broken version runs only once. */
   readonly #attempts = new Map<string, string>();
   readonly #builtInTools: readonly Tool[];
-  readonly #said = new Set<string>();
+  #reported: readonly string[] = [];
 
   constructor(setting: Setting) {
     this.setting = setting;
@@ -44,7 +46,7 @@ export class Roster {
 
   async start(): Promise<void> {
     const { switches, builtIns } = this.setting;
-    await this.#update({});
+    await this.update({});
     const known = [...builtIns, ...this.found().map(({ name }) => name)];
     for (const [name, { required, enabled }] of Object.entries(switches)) {
       const problem = known.includes(name)
@@ -53,7 +55,8 @@ export class Roster {
       if (enabled === false && known.includes(name)) continue;
       if (required && problem && !this.running.has(name))
         throw new InputError(`The plugin "${name}" is required, and was not loaded. ${problem}`);
-      if (!known.includes(name)) this.#notice(`Config names the plugin "${name}". ${problem}`);
+      if (!known.includes(name))
+        this.setting.blueprint.notice(`Config names the plugin "${name}". ${problem}`);
     }
     this.#report();
     this.watch.begin();
@@ -61,7 +64,7 @@ export class Roster {
 
   async refresh(run: RunContext): Promise<void> {
     this.watch.afterJobs(run);
-    await this.#update((run.recall(TRIALS) ?? {}) as Trials);
+    await this.update((run.recall(TRIALS) ?? {}) as Trials);
     this.#report();
   }
 
@@ -84,24 +87,31 @@ export class Roster {
 
   /** Where an installed plugin of that name would lie. */
   ownPath(name: string): string {
-    return `${this.setting.layout.home}/plugins/${name}.ts`;
+    return join(this.setting.layout.home, 'plugins', `${name}.ts`);
+  }
+
+  trialOf(name: string, code: string): Version {
+    const sources = new Map([[this.ownPath(name), code]]);
+    const onWorked = (run: RunContext): Promise<void> => run.record(workedKey(name), code);
+    return { ...this.setting.switches[name], sources, onWorked };
   }
 
   /** If it throws, the version before it stays. */
   async load(name: string, version: Version): Promise<void> {
     const old = this.running.get(name)?.version;
-    if (old && fingerprint(old.sources) === fingerprint(version.sources)) return;
+    const isSame = old && fingerprint(old.sources) === fingerprint(version.sources);
+    if (isSame && (old.onWorked || !version.onWorked)) return;
     const listingOf = (tool: string): Tool['listed'] => {
       const replaced = this.#builtInTools.findLast((one) => one.name === tool);
       return replaced ? replaced.listed : 'if-room';
     };
     await this.setting.kernel.load(`plugin ${name}`, async (scope) => {
-      await launch(version, scope, { name, listingOf }, (text) => this.#notice(text));
+      await launch(version, scope, { name, listingOf }, this.setting.blueprint.notice);
       this.running.set(name, { version, scope });
     });
   }
 
-  async #update(trials: Trials): Promise<void> {
+  async update(trials: Trials): Promise<void> {
     const { kernel, switches, blueprint, layout } = this.setting;
     const found = this.found().filter(({ name }) => switches[name]?.enabled !== false);
     const needsTrust = !blueprint.setup.trust && found.some(({ isOwn }) => !isOwn);
@@ -112,10 +122,8 @@ export class Roster {
       const chosen = all.find(({ isOwn }) => isOwn || trust === 'given') ?? all[0];
       if (chosen && !Object.hasOwn(trials, name)) await this.#follow(chosen, trust);
     }
-    for (const [name, code] of Object.entries(trials)) {
-      const version = { ...switches[name], sources: new Map([[this.ownPath(name), code]]) };
-      await this.#attempt(name, version);
-    }
+    for (const [name, code] of Object.entries(trials))
+      await this.#attempt(name, this.trialOf(name, code));
     for (const name of new Set([...this.#attempts.keys(), ...this.problems.keys()])) {
       if (byName.has(name) || Object.hasOwn(trials, name)) continue;
       // A guard that must hold doesn't go with its file.
@@ -171,7 +179,7 @@ export class Roster {
   }
 
   /** One sentence for each problem, which names all the plugins that have it. */
-  complaints(): string[] {
+  #complaints(): string[] {
     const outcomes = Map.groupBy(this.problems, ([name, problem]) =>
       this.running.has(name) ? `kept the old version. ${problem}` : `not loaded. ${problem}`,
     );
@@ -182,13 +190,10 @@ export class Roster {
   }
 
   #report(): void {
-    if (!this.setting.blueprint.charter?.parent)
-      this.complaints().forEach((one) => this.#notice(one));
-  }
-
-  #notice(text: string): void {
-    if (!this.#said.has(text)) this.setting.blueprint.notice(text);
-    this.#said.add(text);
+    const { charter, notice } = this.setting.blueprint;
+    const complaints = charter?.parent ? [] : this.#complaints();
+    for (const text of complaints) if (!this.#reported.includes(text)) notice(text);
+    this.#reported = complaints;
   }
 }
 

@@ -1,6 +1,9 @@
 /** What a plugin's registrations must look like. */
 
-import { isObject } from '../../core/json.ts';
+import { messageOf } from '../../core/errors.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { usableSchema } from '../../machinery/schema-faults.ts';
+import type { Tool } from '../../runtime/tool.ts';
 
 type Rule = readonly [fits: (value: unknown) => boolean, expected: string];
 
@@ -68,4 +71,13 @@ export function requireShape<Shape>(method: keyof typeof SHAPES, given: unknown)
 export function requireFunction<Work>(method: string, given: Work): Work {
   if (typeof given === 'function') return given;
   throw new Error(`host.${method} takes a function.`);
+}
+
+/** A provider would refuse the whole request for one bad schema. */
+export function schemaOf({ name, input }: Partial<Tool>): JsonObject {
+  try {
+    return usableSchema(JSON.parse(JSON.stringify(input ?? { type: 'object', properties: {} })));
+  } catch (error) {
+    throw new Error(`In its tool "${name}", mend "input": ${messageOf(error)}.`);
+  }
 }

@@ -1,10 +1,10 @@
 /** A plugin's code by value, so that just what was looked at runs, and an old version can run again. */
 
 import { createRequire, registerHooks, stripTypeScriptTypes } from 'node:module';
-import { dirname, resolve } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { messageOf } from '../../core/errors.ts';
-import { statOf } from '../../machinery/disk.ts';
+import { realPathOf, statOf } from '../../machinery/disk.ts';
 import { readUserText } from '../../machinery/encoding.ts';
 
 /** Path to text. The first is the plugin's own file. */
@@ -12,6 +12,7 @@ export type Sources = ReadonlyMap<string, string>;
 
 const OWN_IMPORT = /\b(?:from|import|require)\s*\(?\s*(['"`])(\.\.?\/[^'"`\n]+)\1/g;
 const CODE = /\.([mc]?[jt]s|json)$/i;
+const MODULE_SYNTAX = /(^|[;}])\s*(import|export)\b(?!\s*\()/m;
 const MARK = /\?plugin=(\d+)$/;
 
 /** The file, and those that it names by a relative path, however deep. */
@@ -26,14 +27,20 @@ export function readSources(entry: string): Sources {
   return sources;
 }
 
+/** Throws for code that can't be parsed, or that leans on a file which nobody was shown. */
+export function requireOneFile(code: string, path: string): void {
+  withoutTypes(code, path);
+  if (code.search(OWN_IMPORT) !== -1) throw new Error('It must be one file, and import no other.');
+}
+
 /** TypeScript's users also write `./a` and `./a.js` for `./a.ts`. */
 function fileFor(specifier: string, importer: string): string | undefined {
   return candidatesFor(specifier, importer).find((one) => CODE.test(one) && statOf(one)?.isFile());
 }
 
 function candidatesFor(specifier: string, importer: string): string[] {
-  const path = resolve(dirname(importer), specifier);
-  return [path, path.replace(/js$/, 'ts'), `${path}.ts`, `${path}.js`];
+  const path = resolve(dirname(realPathOf(importer) ?? importer), specifier);
+  return [path, path.replace(/js$/, 'ts'), `${path}.ts`, `${path}.js`, `${path}${sep}index.js`];
 }
 
 const loaded = new Map<string, Sources>();
@@ -69,13 +76,13 @@ function serveSources(): void {
       const candidates = candidatesFor(specifier, fileURLToPath(parentURL));
       const path = candidates.find((one) => loaded.get(id)?.has(one));
       if (path) return { url: urlOf(path, id), shortCircuit: true };
+      if (parentURL.includes('/node_modules/')) return next(specifier, context);
       // A file whose name is made up as the plugin runs could be one that the run wrote.
       throw new Error(`"${specifier}" was not found. Import a file by a plain relative path.`);
     },
     load(url, context, next) {
-      const text = loaded
-        .get(MARK.exec(url)?.[1] ?? '')
-        ?.get(MARK.test(url) ? fileURLToPath(url) : '');
+      const sources = loaded.get(MARK.exec(url)?.[1] ?? '');
+      const text = sources?.get(fileURLToPath(url));
       if (text === undefined) return next(url, context);
       return { ...moduleOf(fileURLToPath(url), text), shortCircuit: true };
     },
@@ -86,7 +93,7 @@ function serveSources(): void {
 function moduleOf(path: string, text: string): { format: string; source: string } {
   if (/\.json$/i.test(path)) return { format: 'json', source: text };
   const source = /ts$/i.test(path) ? withoutTypes(text, path) : text;
-  const isCommon = /\b(module\.)?exports\b/.test(source) && !/^\s*(import|export)\b/m.test(source);
+  const isCommon = /\bexports\b/.test(source) && !MODULE_SYNTAX.test(source);
   return { format: isCommon && !/\.m.s$/i.test(path) ? 'commonjs' : 'module', source };
 }
 

@@ -1,6 +1,6 @@
 /** Remembers the plugin code that a run wrote and nobody approved, so that no later start loads it. */
 
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { digest } from '../../core/digest.ts';
 import { InputError } from '../../core/errors.ts';
 import { orNothing, realPathOf, textOf } from '../../machinery/disk.ts';
@@ -32,10 +32,9 @@ export function unapprovedIn(sources: Sources, home: string): string[] {
   return [...sources].filter(([path, text]) => marks[path] === digest(text)).map(([path]) => path);
 }
 
-/** Each path may be a folder. */
 export function approve(paths: readonly string[], home: string): void {
   const marks = Object.entries(readMarks(home));
-  const left = marks.filter(([file]) => !paths.some((path) => (file + sep).startsWith(path + sep)));
+  const left = marks.filter(([path]) => !paths.includes(path));
   if (left.length < marks.length) writeMarks(home, Object.fromEntries(left));
 }
 

@@ -246,6 +246,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: async () => (await import('./commands/tools.ts')).tools,
   },
+  plugins: {
+    usage: 'plugins [VERB NAME]',
+    summary: 'List the plugins and built-in features, or enable, disable or remove one.',
+    words: [0, 2],
+    flags: { ...taskFlags('profile', 'trust'), ...JSON_FLAG },
+    load: async () => (await import('./commands/plugins.ts')).plugins,
+  },
   trust: {
     usage: 'trust',
     summary: "Let this project's config run code and widen rights, until it changes.",

@@ -131,6 +131,8 @@ export class Library {
     const wanted = name.trim().replace(/^\//, '');
     const catalog = this.#catalog.named(wanted) ? this.#catalog : await this.#reread();
     const skill = catalog.named(wanted);
+    if (!skill && wanted.toLowerCase() === 'waymark')
+      return (await import('./waymark.md?raw')).default;
     if (!skill) return matchesFor(wanted, query, catalog, run);
 
     // The same call is made again after a crash, and its first result was never seen.

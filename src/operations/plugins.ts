@@ -1,0 +1,110 @@
+/** What a user can do with plugins outside a run. */
+
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { loadPluginSurvey, type PluginRow } from '../compose.ts';
+import { InputError } from '../core/errors.ts';
+import { orNothing } from '../machinery/disk.ts';
+import { nearest } from '../machinery/nearest.ts';
+import { contractOf, setupOf } from '../settings/contract.ts';
+import { forgetSwitch, saveSwitch } from '../settings/edit-config.ts';
+import type { TaskOptions } from '../settings/options.ts';
+import { placeOf, waymarkHome } from '../settings/places.ts';
+import { readUserConfig } from '../settings/read.ts';
+import { type Caller, notice, surroundingsOf } from './caller.ts';
+import { configFor } from './prepare.ts';
+
+export type PluginOptions = Pick<TaskOptions, 'profile' | 'trust'>;
+
+export async function listPlugins(
+  options: PluginOptions,
+  caller: Caller,
+  how?: 'tried',
+): Promise<PluginRow[]> {
+  const place = placeOf(caller.cwd);
+  const { config } = await configFor(place, options.trust ?? false, caller);
+  const blueprint = {
+    run: 'none',
+    place,
+    config,
+    setup: { ...setupOf(config, options), model: '' },
+    contract: contractOf({ result: '' }, config, {}),
+    surroundings: surroundingsOf(caller),
+    notice: (text: string) => notice(caller, text),
+  };
+  return (await loadPluginSurvey()).surveyPlugins(blueprint, how);
+}
+
+/** To enable a plugin is also to approve its code as it is now. Gives what to tell the user. */
+export async function switchPlugin(
+  name: string,
+  enabled: boolean,
+  options: PluginOptions,
+  caller: Caller,
+): Promise<string> {
+  const home = waymarkHome(caller.env);
+  const quiet = { env: caller.env, cwd: caller.cwd };
+  // A profile that doesn't exist yet is made here.
+  const { path } = await findPlugin(name, { trust: options.trust, profile: 'default' }, quiet);
+  if (enabled && path) {
+    const { approve, readSources } = await loadPluginSurvey();
+    approve(orNothing(() => [...readSources(path).keys()]) ?? [path], home);
+  }
+  const state = enabled ? 'on' : 'off';
+  const isSo = async (): Promise<boolean> =>
+    (await findPlugin(name, options, quiet)).enabled === enabled;
+  if (!options.profile && (await isSo())) return `"${name}" is ${state}.`;
+
+  const file = saveSwitch(home, name, enabled, options.profile);
+  if (await isSo()) return `"${name}" is ${state}. Saved in ${file}`;
+  return `Saved in ${file}, but the project's config or the default profile overrides it: "${name}" is not ${state} here.`;
+}
+
+export async function removePlugin(
+  name: string,
+  options: PluginOptions,
+  caller: Caller,
+): Promise<string> {
+  const home = waymarkHome(caller.env);
+  const { from, path = '' } = await findPlugin(name, options, caller);
+  const own = await readUserConfig(home, caller.cwd);
+  const entries = [own.plugins, ...Object.values(own.profiles ?? {})].flatMap(
+    (set) => set?.[name] ?? [],
+  );
+  const isOwnPackage = entries.some((entry) => entry.package);
+  if (from === 'built-in' || from === 'pack' || (from === 'package' && !isOwnPackage)) {
+    const whose = {
+      'built-in': 'Waymark',
+      pack: 'a pack or repository',
+      package: "the project's config",
+    };
+    throw new InputError(
+      `"${name}" comes with ${whose[from]}. To switch it off, run: waymark plugins disable ${name}`,
+    );
+  }
+  if (entries.length > 0) forgetSwitch(home, name);
+  if (from === 'package') return `Took "${name}" out of your config. Its package stays installed.`;
+
+  const kept = join(home, 'removed', `${Date.now()}-${basename(path)}`);
+  mkdirSync(join(home, 'removed'), { recursive: true });
+  cpSync(path, kept, { dereference: true });
+  rmSync(path);
+  return `Removed ${path}. A copy is in ${kept}`;
+}
+
+async function findPlugin(
+  name: string,
+  options: PluginOptions,
+  caller: Caller,
+): Promise<PluginRow> {
+  const rows = await listPlugins(options, caller);
+  const row = rows.find((one) => one.name === name);
+  if (row) return row;
+  const meant = nearest(
+    name,
+    rows.map((one) => one.name),
+  );
+  throw new InputError(
+    `There is no plugin "${name}". Did you mean "${meant}"? See: waymark plugins`,
+  );
+}
