@@ -64,6 +64,8 @@ function settingsIn(path: string, name: string): JsonObject {
 const LAUNCHER =
   /^(\w+=.*|-.*|[\d.]+[smh]?|[.!{]|if|then|else|do|source|exec|env|timeout|nohup|run|(ba|da|z)?sh|pwsh|python[\d.]*|uv|poetry|node|npx|tsx|bun|deno|ruby|perl|php|go)$/;
 
+const ROOT_FROM_GIT = /\$\(git rev-parse --show-toplevel\)/g;
+
 const MANIFESTS = new Map([
   ['npm', 'package.json'],
   ['pnpm', 'package.json'],
@@ -96,15 +98,30 @@ export function codeRunBy(
   const scripts: string[] = [];
   const manifests: string[] = [];
   let folder = cwd;
-  for (const part of command.split(/[;&|()`\n]/)) {
-    const words = (part.match(/(?:"[^"]*"|'[^']*'|\\ |\S)+/g) ?? []).map(expand);
-    const isLauncher = (word: string): boolean =>
-      LAUNCHER.test(/^(\/usr)?\/bin\//.test(word) ? basename(word) : word);
-    const [program = '', argument = ''] = words.filter((word) => !isLauncher(word));
+  const commands = commandsIn(command.replace(ROOT_FROM_GIT, '${CLAUDE_PROJECT_DIR}'));
+  for (const written of commands) {
+    const words = written.map(expand);
+    const start = words.findIndex((word) => !isLauncher(word));
+    const [program = '', argument = ''] = start === -1 ? [] : words.slice(start);
     const manifest = MANIFESTS.get(program);
-    if (program === 'cd') folder = resolve(folder, argument);
+    // The shell looks for a bare name on the PATH, and an interpreter in the folder.
+    const isPath = program.includes('/') || (start > 0 && program.includes('.'));
+
+    if (/sh -\w*c$/.test(words.slice(0, start).join(' ')))
+      commands.push(...commandsIn(written[start]?.replace(/^(["'])(.*)\1$/s, '$2') ?? ''));
+    else if (program === 'cd') folder = resolve(folder, argument);
     else if (manifest) manifests.push(resolve(folder, manifest));
-    else if (/^[^<>$]*[./][^<>$]*$/.test(program)) scripts.push(resolve(folder, program));
+    else if (isPath && !/[<>$]/.test(program)) scripts.push(resolve(folder, program));
   }
   return { scripts: scripts.filter((path) => !statOf(path)?.isDirectory()), manifests };
+}
+
+/** The words of each simple command, with their quotes. */
+function commandsIn(line: string): string[][] {
+  const commands = line.match(/(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^;&|()`\n])+/gs) ?? [];
+  return commands.map((one) => [...(one.match(/(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|\S)+/gs) ?? [])]);
+}
+
+function isLauncher(word: string): boolean {
+  return LAUNCHER.test(/^(\/usr)?\/bin\//.test(word) ? basename(word) : word);
 }

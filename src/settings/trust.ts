@@ -5,7 +5,7 @@ import { isAbsolute, join } from 'node:path';
 import { DEFAULT_LIMITS, keyOf, type Limits, type RunEvidence } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
-import { existingIn, orNothing } from '../machinery/disk.ts';
+import { existingIn, orNothing, statOf } from '../machinery/disk.ts';
 import { codeRunBy, readHookFile } from '../machinery/hook-file.ts';
 import { dropConsent, fingerprintOf } from '../machinery/packs/consent.ts';
 import { PACKS, packsIn } from '../machinery/packs/contents.ts';
@@ -97,7 +97,7 @@ function scriptsOfHooks(workspace: string): string[] {
     .flatMap(({ handler: { command } }) =>
       typeof command === 'string' ? codeRunBy(command, workspace, variables).scripts : [],
     )
-    .filter((path) => isInside(workspace, path))
+    .filter((path) => isInside(workspace, path) && statOf(path)?.isFile())
     .map((path) => displayPath(workspace, path));
 }
 

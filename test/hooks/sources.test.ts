@@ -23,6 +23,17 @@ test('a project’s hooks wait for trust', async () => {
   expect(w.heard()).toHaveLength(1);
 });
 
+test('a hook that is a long program of its own can be trusted, and runs', async () => {
+  const command = `node -e "/* ${'long '.repeat(80)} */ console.error('No.'); process.exit(2)"`;
+  const files = {
+    '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [on('', command)] } }),
+  };
+  const w = await hooked({}, { files, script: [write('a.txt', 'x'), 'Done.'] });
+  expect((await w.waymark('trust')).code).toBe(0);
+  await w.run('Work');
+  expect(w.sent()).toContain('blocked this call: No.');
+});
+
 test('a script that a run changed runs neither in that run nor in the next', async () => {
   const w = await hooked(
     {},
@@ -105,9 +116,17 @@ test.for([
   ['uv run "${ROOT}/my hooks/a.py"', ['/w/my hooks/a.py']],
   ['cd tools && A=1 /usr/bin/env python3 -u b.py 2>&1', ['/w/tools/b.py']],
   ['jq -r .tool_input.file_path | xargs npx prettier --write', []],
+  [`grep -qE 'a|.env|src/x.ts' && exit 2`, []],
+  ['case $f in *.lock|.env) exit 2;; esac', []],
+  [`bash -c 'true && ./a.sh'`, ['/w/a.sh']],
+  ['"$(git rev-parse --show-toplevel)"/a.sh', ['/w/a.sh']],
   ['~/bin/a; npm run lint', ['/h/bin/a', '/w/package.json']],
 ])('%s runs %j', ([command, files]) => {
-  const { scripts, manifests } = codeRunBy(command, '/w', { ROOT: '/w', HOME: '/h' });
+  const { scripts, manifests } = codeRunBy(command, '/w', {
+    ROOT: '/w',
+    CLAUDE_PROJECT_DIR: '/w',
+    HOME: '/h',
+  });
   expect([...scripts, ...manifests]).toEqual(files);
 });
 

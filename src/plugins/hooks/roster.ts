@@ -26,6 +26,8 @@ const UNSUPPORTED_KEYS = ['if', 'args', 'once'];
 
 /** Seconds. */
 const USUAL_TIMEOUT = 600;
+/** Seconds. No limit of the run's counts yet, and the user is waiting. */
+const PROMPT_TIMEOUT = 30;
 const LEDGER_FORMAT = 1;
 
 export type HookEvent = (typeof EVENTS)[number];
@@ -110,7 +112,8 @@ function admitted(
   { pins }: Ledger,
   { layout, env }: Options,
 ): Hook | undefined {
-  const { command, timeout: seconds = USUAL_TIMEOUT } = handler;
+  const usual = event === 'UserPromptSubmit' ? PROMPT_TIMEOUT : USUAL_TIMEOUT;
+  const { command, timeout: seconds = usual } = handler;
   const refuse = (fault: string): InputError => new InputError(`${name}: a ${event} hook ${fault}`);
   if (typeof command !== 'string' || command.trim() === '') throw refuse('needs a "command".');
   if (typeof seconds !== 'number' || seconds <= 0)
