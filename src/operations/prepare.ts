@@ -32,6 +32,22 @@ export async function configFor(
   trustedOnce: boolean,
   caller: Caller,
 ): Promise<Settings> {
+  const settings = await settingsInForce(place, trustedOnce, caller);
+  for (const folder of settings.config.repositories ?? []) {
+    if (!existsSync(folder))
+      notice(
+        caller,
+        `Config points to the repository ${folder}, which is not there. Clone it to that folder.`,
+      );
+  }
+  return settings;
+}
+
+async function settingsInForce(
+  place: Place,
+  trustedOnce: boolean,
+  caller: Caller,
+): Promise<Settings> {
   const home = waymarkHome(caller.env);
   const record = readRecord(home, place.workspace);
   const { allow, network, services } = record.remembered ?? {};

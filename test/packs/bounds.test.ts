@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, symlinkSync, truncateSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, truncateSync, unlinkSync } from 'node:fs';
 import { join, posix, win32 } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
@@ -79,6 +79,7 @@ test("a checkout's links and lock file lead nowhere else", async () => {
   );
   expect(readdirSync(outside)).toEqual(['mine.txt']);
 
+  unlinkSync(join(w.folder, '.agents/packs'));
   const origin = { kind: 'folder', url: outside };
   w.put({
     [LOCK]: JSON.stringify({

@@ -73,7 +73,7 @@ export function stampedFiles(root: string): [name: string, stamp: string][] {
 function codeIn(name: string, bytes: Buffer): string | Buffer | undefined {
   if (!/\.md$/i.test(name) || bytes.includes(0) || bytes.includes('```!')) return bytes;
   const text = bytes.toString('latin1');
-  if (!/^\W*---/.test(text) && !text.includes('!`')) return undefined;
+  if (!/^.{0,4}\W*---/.test(text) && !text.includes('!`')) return undefined;
   const front = /^\W*?---[\s\S]*?\n---\r?\n/.exec(text)?.[0];
   const commands = text.split('\n').filter((line) => line.includes('!`'));
   return front === undefined ? bytes : [front, ...commands].join('\n');

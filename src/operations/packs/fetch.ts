@@ -122,9 +122,11 @@ async function fromNpm(origin: Of<'npm'>, folder: string, { env }: Fetcher): Pro
   return { files, pin: { ...origin, version } };
 }
 
-export async function bytesAt(url: string, { level }: Fetcher): Promise<Buffer> {
+export async function bytesAt(url: string, { level, env }: Fetcher): Promise<Buffer> {
   if (!/^https?:/.test(url)) return readSmall(resolve(level, url));
   try {
+    // Early releases of Node 24 lack it.
+    process.getBuiltinModule('node:http').setGlobalProxyFromEnv?.(env);
     const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE) });
     if (!response.ok) throw new Error(`the server answered ${response.status}.`);
     const chunks: Uint8Array[] = [];

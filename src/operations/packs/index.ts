@@ -118,7 +118,8 @@ export function removePacks(names: readonly string[], request: Request): Promise
     const path = rack.rootOf(name);
     const entry = rack.installed(name) ?? rack.lock().get(name);
     const keptIn = freePath(`${rack.folder}-${name}.kept`);
-    const kept = copyOver(editsIn(path, entry?.files ?? {}), path, keptIn);
+    // A history that the user began there is theirs too.
+    const kept = copyOver([...editsIn(path, entry?.files ?? {}), '.git'], path, keptIn);
     keepingTrust(job, () => rack.takeAway(name));
     dropConsent(job.home, path);
     return {

@@ -105,6 +105,7 @@ function baseOrder(
     variables: {
       WAYMARK_INPUT: plan.input,
       WAYMARK_FOLDER: plan.folder,
+      ...(plan.root && { CLAUDE_PLUGIN_ROOT: plan.root }),
       ...(item && { WAYMARK_ITEM: item.text }),
     },
   };

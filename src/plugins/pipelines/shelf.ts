@@ -20,6 +20,8 @@ export interface Source {
   readonly name: string;
   readonly owner: 'project' | 'user' | 'waymark';
   readonly path?: string;
+  /** Of the pack that holds it. */
+  readonly root?: string;
 }
 
 export interface Listed {
@@ -46,6 +48,7 @@ export function shelved(places: Places): Source[] {
           name: nameIn(pack, name.replace(ENDING, '')).toLowerCase(),
           owner: isOwn ? 'user' : 'project',
           path: join(folder, name),
+          root: pack?.root,
         }),
       ),
   );
