@@ -13,6 +13,7 @@ export {
 export type { Room } from './adapters/model/trial.ts';
 export { openWorkspace } from './adapters/workspace/index.ts';
 export type { Blueprint, Closable, Fence, Keeper, Parts } from './compose/blueprint.ts';
+export { mcpSite, mcpSources, ownMcpFile } from './compose/mcp.ts';
 export {
   assemble,
   outputsFolder,
@@ -28,6 +29,12 @@ export {
   listContracts,
   type ShelvedContract,
 } from './plugins/tool-contracts/index.ts';
+
+export type McpAdmin = typeof import('./plugins/mcp/admin.ts');
+
+export function loadMcpAdmin(): Promise<McpAdmin> {
+  return import('./plugins/mcp/admin.ts');
+}
 
 export type ModelTrial = typeof import('./adapters/model/trial.ts');
 

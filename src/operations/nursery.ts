@@ -32,10 +32,10 @@ export class ChildRuns implements Nursery {
   readonly #config: Config;
   readonly #caller: Caller;
 
-  constructor(store: Store, config: Config, { env, cwd }: Caller) {
+  constructor(store: Store, config: Config, { env, cwd, mcpServers }: Caller) {
     this.#store = store;
     this.#config = config;
-    this.#caller = { env, cwd };
+    this.#caller = { env, cwd, mcpServers };
   }
 
   async entries(run: string): Promise<Iterable<Entry>> {

@@ -22,7 +22,7 @@ test('a task shows its thoughts, plan, calls, diffs, usage and verdict', async (
   ];
   const w = await world({ files: { 'a.txt': 'one\ntwo\n' }, script });
   const e = await editor(w, { flags: [...w.modelFlags, '--check', 'test -f b.txt'] });
-  expect(e.hello.agentCapabilities.mcpCapabilities?.http).toBeFalsy();
+  expect(e.hello.agentCapabilities.mcpCapabilities).toEqual({ http: true, sse: true });
   const s = await e.open();
   expect(await s.prompt('Fix it')).toBe('end_turn');
 

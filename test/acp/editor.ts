@@ -80,8 +80,8 @@ export async function editor(w, { flags = w.modelFlags, replies = [], abilities,
   return {
     hello,
     asked,
-    async open(cwd = w.folder) {
-      const opened = await agent.request('session/new', { cwd, mcpServers: [] });
+    async open(cwd = w.folder, mcpServers = []) {
+      const opened = await agent.request('session/new', { cwd, mcpServers });
       return sessionOf(opened.sessionId, opened);
     },
     async load(sessionId) {

@@ -45,8 +45,8 @@ export function isAlive(pid) {
 }
 
 /** The shop over HTTP. Gives its address. */
-export async function shopOnHttp(mode, cwd) {
-  const child = spawn(process.execPath, [SHOP, mode], {
+export async function shopOnHttp(cwd) {
+  const child = spawn(process.execPath, [SHOP, 'http'], {
     cwd,
     stdio: ['ignore', 'pipe', 'inherit'],
   });

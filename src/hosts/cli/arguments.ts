@@ -16,7 +16,8 @@ export async function parseArguments(
       { type: value ? 'string' : 'boolean' } as const,
     ]),
   );
-  const args = argv.map((word) => (word === '-h' ? '--help' : word));
+  const flagsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const args = argv.map((word, index) => (word === '-h' && index < flagsEnd ? '--help' : word));
   const { tokens } = parseArgs({ args, options, tokens: true, strict: false });
 
   const words: string[] = [];

@@ -204,7 +204,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     load: async () => (await import('./commands/skills.ts')).skills,
   },
   mcp: {
-    usage: 'mcp [list | add NAME (URL | -- COMMAND) | remove NAME | login NAME | serve]',
+    usage:
+      'mcp [list | add NAME (URL | -- COMMAND) | remove NAME | login NAME | logout NAME | serve]',
     summary: "Use MCP servers, or offer this project's tools as one.",
     words: [0, Number.POSITIVE_INFINITY],
     flags: {

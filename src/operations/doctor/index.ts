@@ -17,6 +17,7 @@ import { crashReports, diagnoseCommand } from '../crash.ts';
 import { configFor, withProviders } from '../prepare.ts';
 import { withStore } from '../runs.ts';
 import type { Finding } from './finding.ts';
+import { examineServers } from './mcp.ts';
 import { examineModel } from './model.ts';
 import { examineSandbox } from './sandbox.ts';
 
@@ -44,6 +45,7 @@ export async function examine(options: TaskOptions, host: Caller): Promise<Findi
     ),
     inTime('sandbox', time, examineSandbox(plan, caller)),
     inTime('store', time, examineStore(caller)),
+    inTime('mcp', time, examineServers(options.trust ?? false, caller)),
   ]);
   const { mask } = secretsOf(place, surroundingsOf(caller));
   const findings = [finding, ...found.flat(), ...latestCrash(waymarkHome(caller.env))];

@@ -7,7 +7,7 @@ import type {
 } from '@modelcontextprotocol/client';
 import { type CallContext, type JsonObject, ToolError, type ToolOutput } from '../../api.ts';
 import { contentOf, lineOf, resultOf } from './content.ts';
-import { exchange, type Request } from './exchange.ts';
+import { exchange, type Request, requireUnsent } from './exchange.ts';
 import type { Server } from './server.ts';
 import { permissionOf } from './tools.ts';
 import { ADVICE, WAS_CALLED_AGAIN } from './wording.ts';
@@ -19,6 +19,7 @@ export async function callTool(
   run: CallContext,
 ): Promise<ToolOutput> {
   const { entry } = server;
+  requireUnsent(run.call, run);
   await server.ready(run.signal);
   // The guards ruled on the tool as it was in the cache.
   const tool = server.listing?.tools.find(({ name }) => name === known.name);
@@ -43,10 +44,10 @@ export async function callTool(
         { ...options, toolDefinition },
       ),
   };
-  const { result, wasRestarted } = await exchange(request, server, run);
+  const { result, isRepeat } = await exchange(request, server, run);
   const output = resultOf(result);
   const text =
-    wasRestarted && !isRepeatable ? `${output.text}\n\n${WAS_CALLED_AGAIN}` : output.text;
+    isRepeat && !isRepeatable ? `${output.text}\n\n${WAS_CALLED_AGAIN}` : output.text;
   if (!result.isError) return { ...output, text };
   throw new ToolError('tool_failed', text || 'The tool gave no reason.', {
     suggestion: ADVICE.refused,

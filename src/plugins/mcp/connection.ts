@@ -25,13 +25,15 @@ const TO_SAY_GOODBYE = 1000;
 
 type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
 
-/** Answers a request for input that arrives while a call is under way, or throws. */
-export type Respondent = (form: Form) => Reply;
+/** Answers a request for input that arrives while a call is under way. */
+export type Respondent = (form: Form) => Promise<Reply>;
 
 export class Connection {
   readonly client: Client;
   /** One for each call under way. */
   readonly respondents = new Set<Respondent>();
+  /** Requests whose question is with the user. */
+  readonly paused = new Map<string, { withdraw(): void }>();
   /** The server's lists have not been fetched since they last changed. */
   isOutdated = true;
   isClosed = false;
@@ -152,6 +154,7 @@ export class Connection {
 
   async close(): Promise<void> {
     this.isClosed = true;
+    for (const request of this.paused.values()) request.withdraw();
     const transport = this.#transport;
     if (transport instanceof StreamableHTTPClientTransport) {
       const impatience = setTimeout(() => void transport.close(), TO_SAY_GOODBYE);

@@ -54,7 +54,7 @@ export function readDocument(path: string): JsonObject {
   } catch (error) {
     throw new InputError(`${path} can't be read as JSON: ${messageOf(error)}`);
   }
-  if (isObject(document) && isObject(document.mcpServers ?? {})) return document;
+  if (isObject(document) && isObject(document[serversKeyOf(document)] ?? {})) return document;
   throw new InputError(`${path} must have the form {"mcpServers": {"NAME": {…}}}.`);
 }
 
@@ -74,7 +74,7 @@ export function readEntries(
   };
   for (const source of sources) {
     attempt(() => {
-      for (const [written, value] of Object.entries(source.servers ?? serversIn(source.path))) {
+      for (const [written, value] of Object.entries(serversIn(source))) {
         const name = nameOf(written);
         if (entries.has(name)) continue;
         entries.set(name, undefined);
@@ -86,12 +86,17 @@ export function readEntries(
   return { entries: [...entries.values()].filter((entry) => entry !== undefined), problems };
 }
 
-/** A Claude Code plugin may leave out the key around its servers. */
-function serversIn(path: string): JsonObject {
+/** VS Code has another name for it. */
+export function serversKeyOf({ mcpServers, servers }: JsonObject): string {
+  return !mcpServers && servers ? 'servers' : 'mcpServers';
+}
+
+function serversIn({ path, servers, variables }: Source): JsonObject {
+  if (servers) return servers;
   const document = readDocument(path);
-  const servers = document.mcpServers ?? document.servers;
-  if (isObject(servers)) return servers;
-  return Object.fromEntries(Object.entries(document).filter(([, value]) => isObject(value)));
+  // A pack may leave out the key around its servers.
+  const bare = variables && !document.name ? document : {};
+  return (document[serversKeyOf(document)] ?? bare) as JsonObject;
 }
 
 /** Keys that it doesn't know are left alone, since other programs read the same file. */

@@ -7,6 +7,7 @@
 import type { Client, RequestOptions } from '@modelcontextprotocol/client';
 import { canonical, type Json, type RunContext, ToolError } from '../../api.ts';
 import type { Connection } from './connection.ts';
+import { Flight } from './flight.ts';
 import { type Form, fillIn, type Reply } from './form.ts';
 import type { Server } from './server.ts';
 import { ADVICE, CALLED_AGAIN } from './wording.ts';
@@ -20,7 +21,7 @@ interface Round {
   readonly forms: Readonly<Record<string, Form>>;
   /** The new protocol's way to go on where the server stopped. */
   readonly state?: string;
-  /** The old protocol has none: the request was cancelled, and must begin again. */
+  /** The old protocol has none: once the server has stopped waiting, the request begins again. */
   readonly restarts?: true;
 }
 
@@ -44,26 +45,25 @@ interface InputRequired {
 
 type Answered = { readonly round: Round; readonly replies: Readonly<Record<string, Reply>> };
 
+const keyOf = (id: string): string => `mcp.request ${id}`;
+
+/** Throws for a request that was on its way when the run was interrupted. */
+export function requireUnsent(id: string, run: RunContext): void {
+  if (!(run.recall(keyOf(id)) as Place | undefined)?.isSent) return;
+  const message = 'The call was interrupted, and its outcome is unknown.';
+  throw new ToolError('outcome_unknown', message, { suggestion: ADVICE.lost });
+}
+
 export async function exchange<Result extends object>(
   request: Request<Result>,
   server: Server,
   run: RunContext,
-): Promise<{ result: Result; wasRestarted: boolean }> {
-  const key = `mcp.request ${request.id}`;
+): Promise<{ result: Result; isRepeat: boolean }> {
+  const key = keyOf(request.id);
   const keep = (place: Place): Promise<void> => run.record(key, place as unknown as Json);
-  const place = run.recall(key) as Place | undefined;
-  if (place?.isSent) {
-    throw new ToolError(
-      'outcome_unknown',
-      'The call was interrupted, and its outcome is unknown.',
-      {
-        suggestion: ADVICE.lost,
-      },
-    );
-  }
-
   const asker = `The MCP server "${server.entry.name}"`;
-  let rounds = place?.rounds ?? [];
+  let rounds = (run.recall(key) as Place | undefined)?.rounds ?? [];
+
   while (rounds.length <= MOST_ROUNDS) {
     const answered = rounds.map((round, index) => {
       const warning = round.restarts && !request.isRepeatable ? CALLED_AGAIN : undefined;
@@ -71,15 +71,13 @@ export async function exchange<Result extends object>(
         id,
         fillIn(form, { key: `${key} ${index} ${id}`, asker, warning }, run),
       ]);
-      if (warning && replies.some(([, { action }]) => action === 'decline')) throw declined();
       return { round, replies: Object.fromEntries(replies) };
     });
-
     await server.ready(run.signal);
     if (!request.isRepeatable) await keep({ rounds, isSent: true });
     const outcome = await server.use((live) => send(request, answered, live, run), run.signal);
-    if ('result' in outcome)
-      return { ...outcome, wasRestarted: rounds.some((one) => one.restarts) };
+    if (outcome === 'declined') throw declined();
+    if ('result' in outcome) return outcome;
     rounds = [...rounds, outcome];
     await keep({ rounds });
   }
@@ -93,39 +91,32 @@ async function send<Result extends object>(
   answered: readonly Answered[],
   connection: Connection,
   run: RunContext,
-): Promise<{ result: Result } | Round> {
-  const unused = answered.filter(({ round }) => round.restarts);
-  const withdrawal = new AbortController();
-  let interruption: Round | undefined;
-  const respond = ({ message, requestedSchema }: Form): Reply => {
-    const form = { message, requestedSchema };
-    const asked = run.mask(canonical(form));
-    const index = unused.findIndex(({ round }) => canonical(round.forms.only) === asked);
-    const reply = index === -1 ? undefined : unused.splice(index, 1)[0]?.replies.only;
-    if (reply) return reply;
-    interruption ??= { forms: { only: JSON.parse(asked) as Form }, restarts: true };
-    withdrawal.abort();
-    // Any reply, even "cancel", would let the tool go on without the user.
-    throw new Error('The user is being asked. The request will be made again with the answer.');
-  };
-
+): Promise<{ result: Result; isRepeat: boolean } | Round | 'declined'> {
+  const name = `${run.id} ${request.id}`;
+  const waiting = connection.paused.get(name) as Flight<Result> | undefined;
+  connection.paused.delete(name);
+  const paused = waiting?.isOver ? undefined : waiting;
   const last = answered.at(-1);
+  const earlier = paused ? [] : answered.filter(({ round }) => round.restarts);
+  if (earlier.length > 0 && last?.replies.only?.action === 'decline') return 'declined';
+
   const isResumed = last && !last.round.restarts;
   const more = isResumed ? { inputResponses: last.replies, requestState: last.round.state } : {};
-  const limits = connection.limits(AbortSignal.any([run.signal, withdrawal.signal]));
-  connection.respondents.add(respond);
-  try {
-    const result = await request.send(connection.client, more, {
-      ...limits,
-      allowInputRequired: true,
-    });
-    return (await roundIn(result)) ?? { result };
-  } catch (error) {
-    if (interruption) return interruption;
-    throw error;
-  } finally {
-    connection.respondents.delete(respond);
-  }
+  const flight =
+    paused ??
+    new Flight(connection, earlier.length > 0, (options) => request.send(connection.client, more, options));
+  // An answer counts only for the very question that it was given to.
+  const known = ({ message, requestedSchema }: Form): Reply | undefined => {
+    const asked = run.mask(canonical({ message, requestedSchema }));
+    const index = earlier.findIndex(({ round }) => canonical(round.forms.only) === asked);
+    return index === -1 ? undefined : earlier.splice(index, 1)[0]?.replies.only;
+  };
+  const outcome = await flight.follow(run.signal, known, paused && last?.replies.only);
+  if ('result' in outcome) return (await roundIn(outcome.result)) ?? { ...outcome, isRepeat: flight.isRepeat };
+
+  connection.paused.set(name, flight);
+  const { message, requestedSchema } = outcome.form;
+  return { forms: { only: { message, requestedSchema } }, restarts: true };
 }
 
 async function roundIn(result: InputRequired): Promise<Round | undefined> {

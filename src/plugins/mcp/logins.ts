@@ -6,6 +6,7 @@ import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcont
 import { canonical, digest, InputError } from '../../api.ts';
 import { orNothing, textOf } from '../../machinery/disk.ts';
 import { writePrivately } from '../../machinery/private-file.ts';
+import type { Entry } from './entries.ts';
 import type { Site } from './options.ts';
 
 const LOGIN_FORMAT = 1;
@@ -57,8 +58,9 @@ export function noteChallenge(url: string, site: Site, challenge: Challenge): vo
   updateLogin(url, site, { scope, metadataUrl: challenge.metadataUrl ?? known.metadataUrl });
 }
 
-export function secretsOfLogin(url: string, site: Site): Record<string, string> {
-  const { tokens, client } = orNothing(() => readLogin(url, site)) ?? {};
+export function secretsOfLogin({ address }: Entry, site: Site): Record<string, string> {
+  if (address.type === 'stdio') return {};
+  const { tokens, client } = orNothing(() => readLogin(address.url, site)) ?? {};
   return {
     MCP_ACCESS_TOKEN: tokens?.access_token ?? '',
     MCP_REFRESH_TOKEN: tokens?.refresh_token ?? '',

@@ -18,8 +18,7 @@ export async function offer(options: McpOptions, host: Host): Promise<Server[]> 
   if (servers.length === 0) return [];
 
   const hideSecrets = ({ entry }: Server): void => {
-    const login =
-      entry.address.type === 'stdio' ? {} : secretsOfLogin(entry.address.url, options.site);
+    const login = secretsOfLogin(entry, options.site);
     for (const [name, value] of Object.entries({ ...entry.secrets, ...login }))
       options.hide(name, value);
   };

@@ -19,7 +19,7 @@ export const PROMPT = (command: string, text: string): string =>
   `The user's /${command} stands for this prompt. Follow it.\n\n${text}`;
 
 export const CALLED_AGAIN =
-  'An answer makes the call again from its start, so what the tool did before asking may happen twice.';
+  'If the server has stopped waiting, as it has once Waymark exits, an answer makes the call again: what the tool did before asking may happen twice.';
 
 export const WAS_CALLED_AGAIN =
   'The tool asked the user for input, and was called again with it. What it did before asking may have happened twice.';

@@ -6,6 +6,11 @@ type Verb = (given: Arguments) => Promise<number>;
 /** Each imports its own work. The verb is the first of `given.words`. */
 const VERBS: Readonly<Record<string, () => Promise<Verb>>> = {
   serve: async () => (await import('../../mcp-server/index.ts')).serve,
+  list: async () => (await import('./mcp-servers.ts')).list,
+  add: async () => (await import('./mcp-servers.ts')).add,
+  remove: async () => (await import('./mcp-servers.ts')).remove,
+  login: async () => (await import('./mcp-servers.ts')).login,
+  logout: async () => (await import('./mcp-servers.ts')).logout,
 };
 
 export async function mcp(given: Arguments): Promise<number> {
