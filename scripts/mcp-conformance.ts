@@ -3,12 +3,14 @@
  * prints the score. The suite starts this file again as its client, with a server's address.
  */
 
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcessByStdio, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { Readable, Writable } from 'node:stream';
+import * as acp from '@agentclientprotocol/sdk';
 import { scriptedServer } from '../test/support/scripted-server/index.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
@@ -59,18 +61,18 @@ async function playUser(url: string, folder: string): Promise<void> {
     JSON.stringify({ mcpServers: { suite: { url, oauth } } }),
   );
 
-  async function waymark(...args: string[]) {
-    const env = { PATH: process.env.PATH, HOME: folder };
-    const command = [join(ROOT, 'bin', 'waymark.cjs'), ...args, '--json'];
-    const child = spawn(process.execPath, command, {
+  const start = (...args: string[]) =>
+    spawn(process.execPath, [join(ROOT, 'bin', 'waymark.cjs'), ...args], {
       cwd,
-      env,
-      stdio: ['ignore', 'pipe', 'inherit'],
+      env: { PATH: process.env.PATH, HOME: folder },
+      stdio: ['pipe', 'pipe', 'inherit'],
     });
+
+  async function waymark(...args: string[]) {
+    const child = start(...args, '--json');
     const closed = once(child, 'close');
     let last;
     for await (const line of createInterface(child.stdout)) {
-      console.log(line);
       last = JSON.parse(line);
       // The suite's login page sends a browser straight back.
       if (last.type === 'login') await fetch(last.url);
@@ -87,15 +89,11 @@ async function playUser(url: string, folder: string): Promise<void> {
       arguments: ARGUMENTS[name.replace('mcp__suite__', '')],
     }));
     const model = await scriptedServer([{ calls }, 'Done.']);
-    const result = await waymark(
-      'run',
-      'Call each tool',
-      '--model',
-      'compatible/scripted',
-      '--base-url',
-      model.url,
+    await converse(
+      start('acp', '--model', 'compatible/scripted', '--base-url', model.url),
+      cwd,
+      () => model.requests.length < 2,
     );
-    if (result.waiting) await waymark('resume', 'last', '--answer', 'accept');
     await model.close();
     return model.requests.at(-1).last.includes('login_needed');
   }
@@ -103,6 +101,27 @@ async function playUser(url: string, folder: string): Promise<void> {
   for (let logins = 0; logins < MOST_LOGINS && (await needsLogin()); logins++) {
     await waymark('mcp', 'login', 'suite');
   }
+}
+
+/** Gives the task as an editor would, and accepts the defaults of any form. */
+async function converse(
+  child: ChildProcessByStdio<Writable, Readable, null>,
+  cwd: string,
+  isAsking: () => boolean,
+): Promise<void> {
+  const stream = acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout));
+  const { agent } = acp
+    .client({ name: 'conformance' })
+    .onNotification('session/update', () => {})
+    .connect(stream);
+  await agent.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION });
+  const { sessionId } = await agent.request('session/new', { cwd, mcpServers: [] });
+  const say = (text: string) =>
+    agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+  await say('Call each tool');
+  if (isAsking()) await say('accept');
+  child.stdin.end();
+  await once(child, 'exit');
 }
 
 const words = process.argv.slice(2);

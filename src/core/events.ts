@@ -226,7 +226,12 @@ export type Event =
   | { readonly type: 'baseline.taken' }
   | { readonly type: 'claim.upheld' }
   | { readonly type: 'claim.rejected'; readonly text: string }
-  | { readonly type: 'plugin.recorded'; readonly key: string; readonly value: Json }
+  | {
+      readonly type: 'plugin.recorded';
+      readonly key: string;
+      readonly value: Json;
+      readonly vital?: true;
+    }
   | {
       readonly type: 'run.closed';
       readonly status: Exclude<Status, 'waiting'>;

@@ -5,7 +5,15 @@ import { dueEvidence } from './findings.ts';
 import { claimsLeft, repeats, STOP_AT_REPEAT, WARN_AT_REPEAT } from './habits.ts';
 import { limitReached } from './limits.ts';
 import type { PendingCall, State } from './state.ts';
-import { cutOff, fromWaymark, LAPSES, outcomeUnknown, STUCK_WARNING, skipped } from './wording.ts';
+import {
+  cutOff,
+  endedMidway,
+  fromWaymark,
+  LAPSES,
+  outcomeUnknown,
+  STUCK_WARNING,
+  skipped,
+} from './wording.ts';
 
 export type Step =
   | { readonly do: 'rest' | 'open' | 'read' | 'baseline' | 'ask' | 'direct' | 'verify' }
@@ -55,8 +63,8 @@ function settleUnrun(call: PendingCall, { stopping }: State): Step | undefined {
   // A live run starts and settles a call within one step, so only an interruption leaves one here.
   if (call.started && !call.started.repeatable) return settle(outcomeUnknown(call.name));
   if (call.cut) return settle(cutOff(call.name));
-  if (stopping !== undefined) return settle(skipped(call.name, 'the run was stopping'));
-  return undefined;
+  if (stopping === undefined) return undefined;
+  return settle((call.started ? endedMidway : skipped)(call.name, 'the run was stopping'));
 }
 
 /** Begins the topic of a caveat which says that nothing kept the run from rigging its checks. */

@@ -8,7 +8,7 @@ import type { Image } from '../core/messages.ts';
 import { proposedChecks } from '../core/receipt.ts';
 import { type Result, resultOf } from '../core/result.ts';
 import type { PendingCall, State } from '../core/state.ts';
-import { RUN_CODE } from '../core/tool-names.ts';
+import { RUN_CODE, serverOf } from '../core/tool-names.ts';
 import { endedMidway, fromWaymark, GO_ON, skipped } from '../core/wording.ts';
 import { briefingOf } from '../runtime/briefing.ts';
 import { endedContexts, Log } from '../runtime/log.ts';
@@ -257,7 +257,7 @@ function overtakenCalls(pending: readonly PendingCall[]): Event[] {
     .map(({ id, name, started }) => ({
       type: 'call.settled',
       call: id,
-      result: (started && name === RUN_CODE ? endedMidway : skipped)(
+      result: (started && (name === RUN_CODE || serverOf(name)) ? endedMidway : skipped)(
         name,
         'the user sent a new message first',
       ),

@@ -95,8 +95,11 @@ export interface RunContext {
   readonly propose: (evidence: RunEvidence) => Promise<void>;
   /** Adds to the receipt's list of what was not checked. Without a text, takes the topic off it. */
   readonly caveat: (topic: string, text?: string) => Promise<void>;
-  /** Journals a value under a key that begins with the plugin's name. The latest one counts. */
-  readonly record: (key: string, value: Json) => Promise<void>;
+  /**
+   * Journals a value under a key that begins with the plugin's name. The latest one counts.
+   * One that announces an effect is `vital`, and outlives a power cut.
+   */
+  readonly record: (key: string, value: Json, vital?: true) => Promise<void>;
   readonly recall: (key: string) => Json | undefined;
   /** Replaces the secret values in a text. All that is journaled is masked anyway. */
   readonly mask: (text: string) => string;

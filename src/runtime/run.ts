@@ -241,8 +241,8 @@ export class Run implements RunContext {
   readonly require = (evidence: readonly Evidence[], by: string): Promise<void> =>
     requireEvidence(evidence, by, this);
 
-  readonly record = (key: string, value: Json): Promise<void> =>
-    this.append({ type: 'plugin.recorded', key, value });
+  readonly record = (key: string, value: Json, vital?: true): Promise<void> =>
+    this.append({ type: 'plugin.recorded', key, value, vital });
 
   readonly recall = (key: string): Json | undefined => this.log.recall(key);
 

@@ -68,20 +68,23 @@ test('a call that hangs is cancelled, and its server is replaced', async () => {
   expect(w.living()).toEqual([]);
 });
 
-test.each([['SIGINT', 'Never mind'], ['SIGKILL']])('%s leaves no process, and repeats no call', async (signal, ...words) => {
-  const w = await worldWith({ shop: shop() }, { script: [use('hang'), 'Done.'] });
-  const { child, done } = w.start(['run', 'Hang', ...w.modelFlags]);
-  await expect.poll(() => w.logged('hanging'), PATIENTLY).toHaveLength(1);
-  expect(w.living()).toHaveLength(2);
-  child.kill(signal);
-  await done;
-  await expect.poll(w.living, PATIENTLY).toEqual([]);
-  if (signal === 'SIGINT') expect(w.logged('cancelled')).toEqual(['hang']);
+test.each([['SIGINT', 'Never mind'], ['SIGKILL']])(
+  '%s leaves no process, and repeats no call',
+  async (signal, ...words) => {
+    const w = await worldWith({ shop: shop() }, { script: [use('hang'), 'Done.'] });
+    const { child, done } = w.start(['run', 'Hang', ...w.modelFlags]);
+    await expect.poll(() => w.logged('hanging'), PATIENTLY).toHaveLength(1);
+    expect(w.living()).toHaveLength(2);
+    child.kill(signal);
+    await done;
+    await expect.poll(w.living, PATIENTLY).toEqual([]);
+    if (signal === 'SIGINT') expect(w.logged('cancelled')).toEqual(['hang']);
 
-  await w.resume(...words);
-  expect(w.requests[1].last).toContain('outcome_unknown');
-  expect(w.logged('hanging')).toHaveLength(1);
-});
+    await w.resume(...words);
+    expect(w.requests[1].last).toContain(words.length > 0 ? 'ended midway' : 'outcome_unknown');
+    expect(w.logged('hanging')).toHaveLength(1);
+  },
+);
 
 test("an editor's server lives from one turn to the next, and ends with the editor", async () => {
   const w = await worldWith({}, { script: [use('buy'), 'One.', use('buy'), 'Two.'] });

@@ -81,7 +81,9 @@ class SqliteStore implements Store {
 
   #append(run: string, entries: readonly Entry[]): void {
     // Any commit outlives the process. One that announces an effect must outlive a power cut too.
-    const isVital = entries.some(({ event }) => event.type === 'call.started' && !event.repeatable);
+    const isVital = entries.some(({ event }) =>
+      event.type === 'call.started' ? !event.repeatable : 'vital' in event,
+    );
     if (isVital) this.#database.exec('PRAGMA synchronous = FULL');
     try {
       this.#run('BEGIN IMMEDIATE');

@@ -46,8 +46,7 @@ export async function callTool(
   };
   const { result, isRepeat } = await exchange(request, server, run);
   const output = resultOf(result);
-  const text =
-    isRepeat && !isRepeatable ? `${output.text}\n\n${WAS_CALLED_AGAIN}` : output.text;
+  const text = isRepeat && !isRepeatable ? `${output.text}\n\n${WAS_CALLED_AGAIN}` : output.text;
   if (!result.isError) return { ...output, text };
   throw new ToolError('tool_failed', text || 'The tool gave no reason.', {
     suggestion: ADVICE.refused,

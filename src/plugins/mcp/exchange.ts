@@ -60,7 +60,8 @@ export async function exchange<Result extends object>(
   run: RunContext,
 ): Promise<{ result: Result; isRepeat: boolean }> {
   const key = keyOf(request.id);
-  const keep = (place: Place): Promise<void> => run.record(key, place as unknown as Json);
+  const keep = (place: Place): Promise<void> =>
+    run.record(key, place as unknown as Json, place.isSent);
   const asker = `The MCP server "${server.entry.name}"`;
   let rounds = (run.recall(key) as Place | undefined)?.rounds ?? [];
 
@@ -104,7 +105,9 @@ async function send<Result extends object>(
   const more = isResumed ? { inputResponses: last.replies, requestState: last.round.state } : {};
   const flight =
     paused ??
-    new Flight(connection, earlier.length > 0, (options) => request.send(connection.client, more, options));
+    new Flight(connection, earlier.length > 0, (options) =>
+      request.send(connection.client, more, options),
+    );
   // An answer counts only for the very question that it was given to.
   const known = ({ message, requestedSchema }: Form): Reply | undefined => {
     const asked = run.mask(canonical({ message, requestedSchema }));
@@ -112,7 +115,8 @@ async function send<Result extends object>(
     return index === -1 ? undefined : earlier.splice(index, 1)[0]?.replies.only;
   };
   const outcome = await flight.follow(run.signal, known, paused && last?.replies.only);
-  if ('result' in outcome) return (await roundIn(outcome.result)) ?? { ...outcome, isRepeat: flight.isRepeat };
+  if ('result' in outcome)
+    return (await roundIn(outcome.result)) ?? { ...outcome, isRepeat: flight.isRepeat };
 
   connection.paused.set(name, flight);
   const { message, requestedSchema } = outcome.form;

@@ -15,7 +15,11 @@ export class Flight<Result> {
   readonly #result: Promise<{ result: Result }>;
   #question: PromiseWithResolvers<Reply> | undefined;
 
-  constructor(connection: Connection, isRepeat: boolean, send: (options: RequestOptions) => Promise<Result>) {
+  constructor(
+    connection: Connection,
+    isRepeat: boolean,
+    send: (options: RequestOptions) => Promise<Result>,
+  ) {
     this.isRepeat = isRepeat;
     this.#connection = connection;
     const options = { ...connection.limits(this.#withdrawal.signal), allowInputRequired: true };
