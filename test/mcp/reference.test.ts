@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { editor } from '../acp/editor.ts';
 import { call } from '../support/world.ts';
 import { reference, worldWith } from './support.ts';
 
@@ -57,16 +61,22 @@ test('two servers work side by side, and a tool that warns of itself asks first'
 });
 
 test('a prompt is a command, with its arguments checked before a run begins', async () => {
-  const { run, requests } = await worldWith(
+  const w = await worldWith(
     { everything: reference('everything') },
-    { script: ['Sunny.'] },
+    { script: ['Sunny.', 'Wet.'] },
   );
+  const { run, requests } = w;
   const missing = await run('/mcp__everything__args-prompt');
   expect(missing.code).toBe(2);
   expect(missing.stderr + missing.stdout).toContain('args-prompt city [state]');
 
   expect((await run('/mcp__everything__args-prompt "New York" state=NY')).code).toBe(0);
   expect(requests[0].last).toContain('weather in New York, NY');
+
+  const session = await (await editor(w, { flags: w.modelFlags })).open();
+  await session.prompt('/mcp__everything__args-prompt Bergen');
+  expect(requests[1].last).toContain('weather in Bergen');
+  expect(JSON.stringify(session.updates('available_commands_update'))).toContain('city [state]');
 });
 
 test('a server gets only a safe environment and what is named, and that is masked', async () => {
@@ -79,4 +89,31 @@ test('a server gets only a safe environment and what is named, and that is maske
   expect(requests[1].last).toContain('"SITE": "[secret:PLANT]"');
   expect(requests[1].last).toContain('"LEVEL": "fallback-level"');
   expect(requests[1].last).not.toMatch(/OTHER|WAYMARK_API_KEY|plant-91c2e7/);
+});
+
+test.each([
+  ['http', 'streamableHttp', 'mcp'],
+  ['sse', 'sse', 'sse'],
+])('the reference server works over %s, and its death is one error', async (type, mode, path) => {
+  const spare = createServer().listen(0, '127.0.0.1');
+  await once(spare, 'listening');
+  const { port } = spare.address();
+  await once(spare.close(), 'close');
+  const { command, args } = reference('everything', mode);
+  const child = spawn(command, args, { env: { PORT: port }, stdio: ['ignore', 'ignore', 'pipe'] });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  let said = '';
+  child.stderr.on('data', (text) => (said += text));
+  await expect.poll(() => said, { timeout: 30_000 }).toContain(`port ${port}`);
+
+  const echo = everything('echo', { message: 'ping' });
+  const kill = async () => (child.kill('SIGKILL'), await once(child, 'exit'), echo);
+  const entry = { type, url: `http://127.0.0.1:${port}/${path}` };
+  const { run, requests } = await worldWith(
+    { everything: entry },
+    { script: [echo, kill, 'Done.'] },
+  );
+  expect((await run('Echo')).code).toBe(0);
+  expect(requests[1].last).toContain('Echo: ping');
+  expect(requests[2].last).toMatch(/"everything" failed: .*ECONNREFUSED/);
 });
