@@ -87,6 +87,17 @@ test('a plugin replaces a tool, guards calls and fails with advice, with no impo
   expect(result.waiting.text).toContain('A freeze is on.');
 });
 
+test("a plugin's guard holds a subagent too", async () => {
+  const tasks = [{ agent: 'explorer', task: 'Read a.txt' }];
+  const script = [call('delegate', { tasks }), call('read', { path: 'a.txt' }), 'No.', 'Done.'];
+  const w = await world({ files: { 'a.txt': 'hidden' }, script });
+  const guard =
+    "host.guard(({ target }) => (target.endsWith('a.txt') ? host.deny('Closed.') : undefined))";
+  putHome(w, { 'plugins/closed.mjs': `export default (host) => ${guard};` });
+  await w.run('Go');
+  expect(heard(w)[1]).toMatch(/permission_denied.*Closed/s);
+});
+
 test('each faulty plugin is named with its fix, and the run goes on', async () => {
   const setUp = (body) => `export default (host) => { ${body} };`;
   const faults = {

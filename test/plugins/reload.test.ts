@@ -72,6 +72,22 @@ test.each([
   expect(await wordIn()).toEqual(['two', '']);
 });
 
+test('a plugin that a job of the run writes is not loaded', async () => {
+  const job = 'until [ -e go ]; do sleep 0.05; done; cp -r staged/.agents . && touch done';
+  const letGo = async () => {
+    w.put({ go: '' });
+    await expect.poll(() => w.has('done'), { timeout: 30_000 }).toBe(true);
+  };
+  const w = await world({
+    files: { [`staged/${FILE}`]: toolPlugin('word', "'one'"), 'job.sh': job },
+    script: [bash('sh job.sh', { background: true }), after(letGo, word), 'Done.', 'Done.'],
+  });
+  putHome(w, { 'config.yaml': 'plugins: { boundaries: false, permissions: false }' });
+  const { stderr } = await w.run('Go', '--trust', '--no-sandbox');
+  expect(heard(w)[1]).toContain('unknown_tool');
+  expect(stderr).toContain('waymark plugins enable word');
+});
+
 test('a write that the user approved is loaded', async () => {
   const w = await world({ script: [write(FILE, toolPlugin('word', "'one'")), word, 'Done.'] });
   expect((await w.run('Go', '--trust')).result.status).toBe('waiting');

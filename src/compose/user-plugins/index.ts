@@ -50,7 +50,10 @@ export async function loadUserPlugins(setting: Setting): Promise<void> {
       (await (run.recall(TRIALS) ? open() : ifAny()))?.refresh(run),
     );
     host.beforeWrite(async () => (await ifAny())?.watch.begin());
-    host.afterWrite(async (run, call) => (await ifAny())?.watch.end(run, call));
+    // A job could write the first plugin later on.
+    host.afterWrite(async (run, call) =>
+      (await (run.shell.busy() ? open() : ifAny()))?.watch.end(run, call),
+    );
     host.beforeAsk(async (run) => (await roster)?.ownUp(run));
     host.audit(async (run) => (await roster)?.ownUp(run));
   });
