@@ -17,6 +17,7 @@ import { historyAfter } from './history.ts';
 import { addUsage, callsOf, type Reply, textOf, type Usage } from './messages.ts';
 import { beginRound } from './rounds.ts';
 import { initialState, NOTHING_SPENT, type State } from './state.ts';
+import { portableName } from './tool-names.ts';
 import { doneElsewhere, REMINDER } from './wording.ts';
 
 /** Folds one entry into the state. A run's first entry has no state before it. */
@@ -251,7 +252,7 @@ function start(state: State, event: EventOf<'call.started'>): Partial<State> {
   const files = event.readOnly ? state.files : mayHaveChanged(state.files);
   if ((event.readOnly && event.repeatable) || !event.inner?.mark) return { conversation, files };
   // A program may never be replayed, so its call counts as unknown from the start until it settles.
-  const signature = `${event.inner.tool} ${canonical(event.inner.input)}`;
+  const signature = `${portableName(event.inner.tool)} ${canonical(event.inner.input)}`;
   const unknown = [...new Set([...state.unknown, signature])];
   return { conversation, files, unknown, underway: { call: event.call, signature } };
 }

@@ -50,7 +50,8 @@ export function fileHistoryOf(entries: readonly Entry[]): FileHistory {
         if (part.type === 'call') written.set(part.id, part.arguments);
       }
     } else if (event.type === 'call.started' && !event.readOnly) {
-      const calls = `${spell?.calls ?? ''} ${written.get(event.call)}`;
+      const input = event.inner ? JSON.stringify(event.inner.input) : written.get(event.call);
+      const calls = `${spell?.calls ?? ''} ${input}`;
       spell = { began: spell?.began ?? at, lastEntry: at, calls };
     } else if (event.type === 'tree.recorded') {
       // The checks before the work count with the first step, so that step 0 is the very start.

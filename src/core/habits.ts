@@ -2,6 +2,7 @@
 
 import { canonical, digest } from './digest.ts';
 import type { CallPart } from './messages.ts';
+import { portableName } from './tool-names.ts';
 
 export const WARN_AT_REPEAT = 3;
 export const STOP_AT_REPEAT = 5;
@@ -74,9 +75,9 @@ function isSameMove(a: Move | undefined, b: Move | undefined, period: number): b
 /** The same for two calls that differ only in their id or in the layout of their JSON. */
 export function signatureOf(call: CallPart): string {
   try {
-    return `${call.name} ${canonical(JSON.parse(call.arguments))}`;
+    return `${portableName(call.name)} ${canonical(JSON.parse(call.arguments))}`;
   } catch {
-    return `${call.name} ${call.arguments}`;
+    return `${portableName(call.name)} ${call.arguments}`;
   }
 }
 

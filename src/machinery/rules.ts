@@ -12,7 +12,7 @@ export interface Rules {
 
 /** Undefined for text that is no rule. The tool's name is lower-cased: `Bash` means `bash`. */
 export function parseRule(text: string): Rule | undefined {
-  const [, tool, pattern] = /^([\w*.-]+)\s*(?:\((.+)\))?$/s.exec(text.trim()) ?? [];
+  const [, tool, pattern] = /^([\w\u3400-\u9fff*.-]+)\s*(?:\((.+)\))?$/s.exec(text.trim()) ?? [];
   return tool === undefined ? undefined : { tool: tool.toLowerCase(), pattern: pattern?.trim() };
 }
 

@@ -53,16 +53,20 @@ export function warningsOf({ entries, state }: Site, survey: Survey, step: numbe
 
 /** The calls that began after a step, but for reads. */
 export function changingCallsAfter(entries: readonly Entry[], step: number): CallPart[] {
-  const replies = entries.flatMap(({ event }) => (event.type === 'model.replied' ? event : []));
-  const started = new Set(
-    entries.flatMap(({ event }) =>
-      event.type === 'call.started' && !event.readOnly ? event.call : [],
-    ),
-  );
-  return replies
-    .slice(step)
-    .flatMap(({ reply }) => callsOf(reply.parts))
-    .filter(({ id }) => started.has(id));
+  const written = new Map<string, CallPart>();
+  const started = new Map<string, CallPart>();
+  let steps = 0;
+  for (const { event } of entries) {
+    if (event.type === 'model.replied' && ++steps > step)
+      for (const call of callsOf(event.reply.parts)) written.set(call.id, call);
+    if (event.type !== 'call.started' || event.readOnly || steps <= step) continue;
+    const { call: id, inner } = event;
+    const call: CallPart | undefined = inner?.mark
+      ? { type: 'call', id, name: inner.tool, arguments: JSON.stringify(inner.input) }
+      : written.get(id);
+    if (call) started.set(id, call);
+  }
+  return [...started.values()];
 }
 
 function outsidePaths(calls: readonly CallPart[], { place }: State): string[] {

@@ -105,8 +105,13 @@ async function execute(
     const output = await untilAborted(async () => tool.run(input, context), run.signal);
     const { value, ...result } = typeof output === 'string' ? { text: output } : output;
     if (keep) {
-      const { text, stop } = result;
-      return { text: clip(run.mask(text), LONGEST_KEPT), stop, kept: keep({ text, value }) };
+      const { text, stop, display } = result;
+      return {
+        text: clip(run.mask(text), LONGEST_KEPT),
+        stop,
+        display,
+        kept: keep({ text, value }),
+      };
     }
     return { ...result, text: fit(result.text, run) || '(no output)' };
   } catch (error) {

@@ -135,6 +135,7 @@ export async function announceTools(run: Run): Promise<void> {
     `Now available, new or changed (${count(late.length, 'tool')}): ${someOf(names, NOTE)}. ` +
     `${SEARCH_TOOLS} shows a tool's arguments, and ${CALL_TOOL} calls it.`;
   await run.note('tools', text);
+  await run.keep(TOLD, text);
   await markAsTold(late, run);
 }
 

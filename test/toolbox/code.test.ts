@@ -53,7 +53,7 @@ test('a failure says where in the code it was', async () => {
     'const f = () => f() + 1;\nreturn f();',
     'await new Promise(() => {});',
     "tools.read({ path: 'none.txt' }); return 'sent';",
-    "return tools.run_code({ code: 'return 1' });",
+    "return tools.call_tool({ name: 'run_code', code: 'return 1' });",
   ]);
   expect(heard[0]).toMatch(/where: run_code, line 2: const b = ;[^]*SyntaxError/);
   expect(heard[1]).toMatch(/line 3: return a.name;[^]*TypeError/);
@@ -92,6 +92,14 @@ test('a busy loop does not hold up Ctrl+C', async () => {
   child.kill('SIGINT');
   const { result, stdout } = await done;
   expect(result.status).toBe('cancelled');
+  expect(stdout).not.toContain('computed for over');
+});
+
+test('a busy loop does not outlast the time limit of the run', async () => {
+  const files = { 'task.yaml': 'result: Work\nstop: { time: 2s }\n' };
+  const { run } = await world({ files, script: [code('for (;;);')] });
+  const { result, stdout } = await run('--task', 'task.yaml');
+  expect(result.status).toBe('stopped');
   expect(stdout).not.toContain('computed for over');
 });
 

@@ -74,6 +74,8 @@ export class Transcript {
       case 'model.replied':
         return this.#replied(event);
       case 'call.started':
+        if (event.inner?.mark && !event.readOnly)
+          this.#begin(callOf(event.call, event.inner.tool, event.inner.input, this.#cwd));
         this.#running = event.call;
         return this.#update(event.call, { status: 'in_progress' });
       case 'call.settled': {

@@ -75,6 +75,8 @@ export class Transcript {
       case 'model.replied':
         return this.#onReply(event);
       case 'call.started':
+        // Of what a program does, a person is shown all but the reads.
+        if (event.inner?.mark && !event.readOnly) this.#calls.set(event.call, event.inner);
         this.#running.add(event.call);
         this.#interrupted.delete(event.call);
         return this.#begin('Running');

@@ -29,6 +29,7 @@ export async function runProgram(
   context: CallContext,
   outputs: string,
 ): Promise<ToolOutput> {
+  if (context.uncut) throw new ToolError(FAULTS.nested.type, FAULTS.nested.message, FAULTS.nested);
   const key = `code-mode ${context.call}`;
   if (!context.recall(key))
     await context.record(key, { seed: randomInt(2 ** 31), began: Date.now() });
@@ -82,10 +83,9 @@ class Program {
     return turn;
   }
 
-  #faultOf({ tool, input }: Request): Fault | undefined {
+  #faultOf({ input }: Request): Fault | undefined {
     if (this.#requests.length >= LIMITS.calls) return FAULTS.calls;
-    if (input.length > LIMITS.input) return FAULTS.input;
-    return tool === 'run_code' ? FAULTS.nested : undefined;
+    return input.length > LIMITS.input ? FAULTS.input : undefined;
   }
 
   /** Makes the leading reads together, or else the next call alone. */
@@ -108,6 +108,8 @@ class Program {
   }
 
   #isPlainRead(name: string): boolean {
+    // It may stand for any tool.
+    if (name === 'call_tool') return false;
     const tool = this.#context.tools().get(portableName(name));
     return tool?.permission === 'read-only' && tool.repeatable !== false && !tool.apart;
   }

@@ -20,6 +20,8 @@ export function trailOf(entries: Iterable<Entry>): Step[] {
   for (const { event } of entries) {
     for (const call of event.type === 'model.replied' ? callsOf(event.reply.parts) : [])
       made.set(call.id, { tool: call.name, subject: gistOf(inputOf(call.arguments)) });
+    if (event.type === 'call.started' && event.inner?.mark)
+      made.set(event.call, { tool: event.inner.tool, subject: gistOf(event.inner.input) });
     if (event.type !== 'call.settled') continue;
     const step = made.get(event.call);
     if (step) settled.set(`${step.tool} ${step.subject}`, { ...step, error: event.result.error });

@@ -1,0 +1,173 @@
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { expect, test } from 'vitest';
+import { portableName } from '../../src/core/tool-names.ts';
+import { call, MODELS, world } from '../support/world.ts';
+
+const search = (query) => call('search_tools', { query });
+const through = (name, input) => call('call_tool', { name, arguments: input });
+const object = (properties, more) => ({ type: 'object', properties, ...more });
+const TEXT = { type: 'string' };
+
+/** A plugin of the user's own, whose tools give their name and input back. */
+const pluginWith = (tools) => ({
+  '../home/.waymark/plugins/many.mjs': `export default (host) => {
+    for (const tool of ${JSON.stringify(tools)})
+      host.tool({ permission: 'read-only', description: 'A tool.', ...tool, run: (input) => ({ ran: tool.name, input }) });
+  };`,
+});
+
+const THOUSAND = pluginWith([
+  ...Array.from({ length: 996 }, (_, n) => ({
+    name: `mcp__team${n % 60}__list_item_${n}`,
+    description: `Lists the items of shelf ${n}, and a refund for none.`,
+    input: object({ owner: TEXT }),
+  })),
+  { name: 'mcp__shop__refund_order', permission: 'write', input: object({ order: TEXT }) },
+  { name: 'mcp__shop__getWeatherForecast' },
+  { name: 'mcp__shop__ledger', description: '查询设备台账和维修记录' },
+  { name: 'mcp__shop__item' },
+]);
+
+test('1,000 tools add at most 200 tokens, and a search finds the right one first', async () => {
+  const wanted = {
+    'refund an order': 'mcp__shop__refund_order',
+    'weather forecasts': 'mcp__shop__getWeatherForecast',
+    帮我查一下设备的维修情况: 'mcp__shop__ledger',
+    item: 'mcp__shop__item',
+    list_item_7: 'mcp__team7__list_item_7',
+  };
+  const queries = [...Object.keys(wanted), 'shelf', 'zebra"*('];
+  const script = [...queries.map(search), call('mcp__shop__refund', {}), 'Done.'];
+  const [many, none] = [await world({ files: THOUSAND, script }), await world({ script: ['Hi.'] })];
+  await Promise.all([many.run('Hello'), none.run('Hello')]);
+
+  const [first, ...later] = many.requests;
+  expect(countTokens(first.raw) - countTokens(none.requests[0].raw)).toBeLessThanOrEqual(200);
+  expect(first.raw).toContain('team0, team1');
+  expect(later.slice(0, 5).map(({ last }) => /^## (.*)/.exec(last)[1])).toEqual(
+    Object.values(wanted),
+  );
+  expect(later[0].last).toContain('"properties":{"order":{"type":"string"}}');
+  expect(later[6].last).toContain('No tool matches');
+  expect(later[7].last).toMatch(/unknown_tool[^]*mcp__shop__refund_order/);
+  for (const { last, body } of later) {
+    expect(last.length).toBeLessThan(3000);
+    expect(body.tools).toEqual(first.body.tools);
+  }
+});
+
+test.each(['chat', 'gemini'])(
+  '%s: rules, approvals and events see through call_tool',
+  async (format) => {
+    const permissions = { ask: ['mcp__shop__refund_order'], deny: ['mcp__team1'] };
+    const place = await world({
+      model: MODELS[format],
+      files: { ...THOUSAND, '../home/.waymark/config.yaml': JSON.stringify({ permissions }) },
+      script: [
+        through('mcp__team1__list_item_1', {}),
+        through('mcp__team2__list_item_2', '{"owner": "me"}'),
+        through('call_tool', { name: 'mcp__team1__list_item_1' }),
+        through('mcp__shop__refund_order', { order: 'A-1' }),
+        'Done.',
+      ],
+    });
+    const { result, lines } = await place.run('Refund it');
+    expect(lines.find(({ type }) => type === 'call').tool).toBe('mcp__team1__list_item_1');
+    expect(JSON.stringify(result)).toContain('mcp__shop__refund_order\\n  order: A-1');
+    await place.resume('--approve');
+
+    const heard = place.requests.slice(1).map(({ last }) => last);
+    expect(heard[0]).toContain('permission_denied');
+    expect(JSON.parse(heard[1]).input).toEqual({ owner: 'me' });
+    expect(heard[2]).toContain('names no other tool');
+    expect(JSON.parse(heard[3]).ran).toBe('mcp__shop__refund_order');
+  },
+);
+
+test('a name that providers refuse is shortened, and rules know both spellings', async () => {
+  const names = ['设备.查询', '设备.删除', '设备.报废'];
+  const script = [...names.map((name) => call(portableName(name), {})), 'Done.'];
+  const permissions = { deny: [portableName(names[1]), '设备.报废'] };
+  const files = {
+    ...pluginWith(names.map((name) => ({ name }))),
+    '../home/.waymark/config.yaml': JSON.stringify({ permissions }),
+  };
+  const { run, requests } = await world({ files, script });
+  expect((await run('Look')).stderr).toBe('');
+  expect(requests[0].tools).toContain(portableName(names[0]));
+  expect(JSON.parse(requests[1].last).ran).toBe(names[0]);
+  expect(requests[2].last).toContain('permission_denied');
+  expect(requests[3].last).toContain('permission_denied');
+});
+
+test('a tool that appears later is announced once, and the list stays', async () => {
+  const place = await world({ script: ['Hello.', through('late_tool', {}), 'Done.'] });
+  await place.run('Hello');
+  place.put(pluginWith([{ name: 'late_tool' }]));
+  await place.resume('Use the new tool');
+
+  const [first, second, third] = place.requests;
+  expect(second.last).toMatch(/Now available.*late_tool/);
+  expect(JSON.parse(third.last).ran).toBe('late_tool');
+  expect(third.body.tools).toEqual(first.body.tools);
+});
+
+const ODD = {
+  tree: object(
+    { top: { $ref: '#/$defs/node' } },
+    {
+      $defs: {
+        node: object({ size: { type: 'integer' }, below: { items: { $ref: '#/$defs/node' } } }),
+      },
+    },
+  ),
+  either: {
+    type: 'object',
+    oneOf: [
+      object({ id: TEXT }, { required: ['id'] }),
+      object({ mail: TEXT }, { required: ['mail'] }),
+    ],
+  },
+  old: object(
+    { pair: { type: 'array', items: [TEXT, TEXT] } },
+    { $schema: 'http://json-schema.org/draft-07/schema#' },
+  ),
+  broken: object(
+    { a: { $ref: '#/nowhere' }, b: { type: 'text', pattern: '(' }, c: { type: 'integer' } },
+    { required: ['c'] },
+  ),
+  circle: object({ a: { $ref: '#/properties/a' } }),
+  slow: object({ word: { type: 'string', pattern: '^(a+)+$' } }),
+  chinese: object({ 名称: TEXT }),
+};
+const ODD_TOOLS = pluginWith(Object.entries(ODD).map(([name, input]) => ({ name, input })));
+
+test.each(Object.keys(MODELS))(
+  '%s: odd schemas are sent in a form that is accepted',
+  async (format) => {
+    const place = await world({ model: MODELS[format], files: ODD_TOOLS, script: ['Hi.'] });
+    expect((await place.run('Hello')).result.status).toBe('answered');
+    expect(place.requests[0].tools).toEqual(expect.arrayContaining(['tree', 'either', 'broken']));
+    expect(place.requests[0].tools).not.toContain('chinese');
+  },
+);
+
+test('input is checked against the original schema, with no crash or hang', async () => {
+  const cases = [
+    ['tree', { top: { below: [{ below: [{ size: 'big' }] }] } }, 'invalid_arguments'],
+    ['either', { mail: 'a' }, '"ran"'],
+    ['either', {}, 'invalid_arguments'],
+    ['old', { pair: ['a', 1] }, 'invalid_arguments'],
+    ['broken', { a: 1, b: 'x', c: 1 }, '"ran"'],
+    ['broken', { a: 1 }, 'invalid_arguments'],
+    ['circle', { a: 1 }, '"ran"'],
+    ['slow', { word: `${'a'.repeat(60)}!` }, 'took too long'],
+    ['chinese', { 名称: '泵' }, '泵'],
+  ];
+  const script = [...cases.map(([name, input]) => call(name, input)), 'Done.'];
+  const { run, requests } = await world({ files: ODD_TOOLS, script });
+  await run('Try them');
+  expect(requests.slice(1).map(({ last }) => last)).toEqual(
+    cases.map((one) => expect.stringContaining(one[2])),
+  );
+});
