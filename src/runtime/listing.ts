@@ -53,7 +53,6 @@ function isFromOutside({ listed }: Tool): boolean {
   return listed === 'if-room';
 }
 
-/** What a search finds needs no announcement. */
 export async function discoverTools(run: Run): Promise<string[]> {
   const before = toolsOf(run);
   const sources = run.slots.get(TOOL_SOURCES);
@@ -61,9 +60,14 @@ export async function discoverTools(run: Run): Promise<string[]> {
   const errors = outcomes.flatMap((one): unknown[] => ('reason' in one ? [one.reason] : []));
   const halting = errors.find((error) => error instanceof Waiting || error instanceof StoreError);
   if (halting) throw halting;
-  const found = [...toolsOf(run)].flatMap(([name, tool]) => (before.has(name) ? [] : [tool]));
-  await markAsTold(found, run);
+  await markAsFound(before, run);
   return errors.map(messageOf);
+}
+
+/** What the model's own search or call brought to light needs no announcement. */
+export function markAsFound(before: ReadonlyMap<string, Tool>, run: Run): Promise<void> {
+  const found = [...toolsOf(run)].flatMap(([name, tool]) => (before.has(name) ? [] : [tool]));
+  return markAsTold(found, run);
 }
 
 /** The list for a run's first context. Every later one has the same. */

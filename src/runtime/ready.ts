@@ -6,7 +6,7 @@ import { portableSchema } from '../core/portable-schema.ts';
 import type { PendingCall } from '../core/state.ts';
 import { portableName } from '../core/tool-names.ts';
 import type { ReadyCall } from './guard.ts';
-import { someOf, toolsOf } from './listing.ts';
+import { markAsFound, someOf, toolsOf } from './listing.ts';
 import type { Run } from './run.ts';
 import { TOOL_SOURCES } from './slots.ts';
 import type { Tool, Touch } from './tool.ts';
@@ -25,9 +25,11 @@ export async function makeReady(call: PendingCall, run: Run): Promise<ReadyCall>
 }
 
 async function findTool(name: string, run: Run): Promise<Tool> {
-  const known = toolsOf(run).get(portableName(name));
+  const before = toolsOf(run);
+  const known = before.get(portableName(name));
   if (known) return known;
   for (const source of run.slots.get(TOOL_SOURCES)) await source.discover(run, name);
+  await markAsFound(before, run);
   const tools = toolsOf(run);
   const tool = tools.get(portableName(name));
   if (tool) return tool;

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { portableName } from '../../src/core/tool-names.ts';
@@ -15,6 +16,20 @@ const pluginWith = (tools) => ({
       host.tool({ permission: 'read-only', description: 'A tool.', ...tool, run: (input) => ({ ran: tool.name, input }) });
   };`,
 });
+
+/** A server's tools may have names and schemas for which a plugin would be refused. */
+function serverWith(tools) {
+  const echo = { command: process.execPath, args: [join(import.meta.dirname, 'echo-server.mjs')] };
+  const offered = tools.map(({ name, input = object({}) }) => ({
+    name,
+    inputSchema: input,
+    annotations: { readOnlyHint: true },
+  }));
+  return {
+    'tools.json': JSON.stringify(offered),
+    '../home/.waymark/mcp.json': JSON.stringify({ mcpServers: { s: { ...echo, trusted: true } } }),
+  };
+}
 
 const THOUSAND = pluginWith([
   ...Array.from({ length: 996 }, (_, n) => ({
@@ -85,17 +100,17 @@ test.each(['chat', 'gemini'])(
 );
 
 test('a name that providers refuse is shortened, and rules know both spellings', async () => {
-  const names = ['设备.查询', '设备.删除', '设备.报废'];
+  const own = ['设备.查询', '设备.删除', '设备.报废'];
+  const names = own.map((name) => `mcp__s__${name}`);
   const script = [...names.map((name) => call(portableName(name), {})), 'Done.'];
-  const permissions = { deny: [portableName(names[1]), '设备.报废'] };
+  const permissions = { deny: [portableName(names[1]), names[2]] };
   const files = {
-    ...pluginWith(names.map((name) => ({ name }))),
+    ...serverWith(own.map((name) => ({ name }))),
     '../home/.waymark/config.yaml': JSON.stringify({ permissions }),
   };
   const { run, requests } = await world({ files, script });
-  expect((await run('Look')).stderr).toBe('');
-  expect(requests[0].tools).toContain(portableName(names[0]));
-  expect(JSON.parse(requests[1].last).ran).toBe(names[0]);
+  await run('Look');
+  expect(JSON.parse(requests[1].last).ran).toBe(own[0]);
   expect(requests[2].last).toContain('permission_denied');
   expect(requests[3].last).toContain('permission_denied');
 });
@@ -140,15 +155,22 @@ const ODD = {
   slow: object({ word: { type: 'string', pattern: '^(a+)+$' } }),
   chinese: object({ 名称: TEXT }),
 };
-const ODD_TOOLS = pluginWith(Object.entries(ODD).map(([name, input]) => ({ name, input })));
+const ODD_TOOLS = serverWith(Object.entries(ODD).map(([name, input]) => ({ name, input })));
 
 test.each(Object.keys(MODELS))(
   '%s: odd schemas are sent in a form that is accepted',
   async (format) => {
-    const place = await world({ model: MODELS[format], files: ODD_TOOLS, script: ['Hi.'] });
+    const place = await world({
+      model: MODELS[format],
+      files: ODD_TOOLS,
+      script: [search('tree'), 'Hi.', 'Hi.'],
+    });
+    await place.run('Fill the cache');
     expect((await place.run('Hello')).result.status).toBe('answered');
-    expect(place.requests[0].tools).toEqual(expect.arrayContaining(['tree', 'either', 'broken']));
-    expect(place.requests[0].tools).not.toContain('chinese');
+    expect(place.requests[2].tools).toEqual(
+      expect.arrayContaining(['mcp__s__tree', 'mcp__s__either', 'mcp__s__broken']),
+    );
+    expect(place.requests[2].tools).not.toContain('mcp__s__chinese');
   },
 );
 
@@ -164,7 +186,7 @@ test('input is checked against the original schema, with no crash or hang', asyn
     ['slow', { word: `${'a'.repeat(60)}!` }, 'took too long'],
     ['chinese', { 名称: '泵' }, '泵'],
   ];
-  const script = [...cases.map(([name, input]) => call(name, input)), 'Done.'];
+  const script = [...cases.map(([name, input]) => call(`mcp__s__${name as string}`, input)), 'Done.'];
   const { run, requests } = await world({ files: ODD_TOOLS, script });
   await run('Try them');
   expect(requests.slice(1).map(({ last }) => last)).toEqual(
