@@ -186,7 +186,10 @@ test('input is checked against the original schema, with no crash or hang', asyn
     ['slow', { word: `${'a'.repeat(60)}!` }, 'took too long'],
     ['chinese', { 名称: '泵' }, '泵'],
   ];
-  const script = [...cases.map(([name, input]) => call(`mcp__s__${name as string}`, input)), 'Done.'];
+  const script = [
+    ...cases.map(([name, input]) => call(`mcp__s__${name as string}`, input)),
+    'Done.',
+  ];
   const { run, requests } = await world({ files: ODD_TOOLS, script });
   await run('Try them');
   expect(requests.slice(1).map(({ last }) => last)).toEqual(
