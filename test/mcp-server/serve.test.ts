@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { Approvals } from '../../src/hosts/mcp-server/approvals.ts';
 import { bash, COMMAND, call, world, write } from '../support/world.ts';
 import { contracts, LEDGER } from '../tool-contracts/support.ts';
 
@@ -149,6 +150,19 @@ test('a client gets no right that the user has not given', async () => {
   expect(JSON.stringify(await client.callTool(unasked))).toContain('approval_needed');
   expect(['a', 'paid'].filter(here.has)).toEqual([]);
   expect(here.requests).toEqual([]);
+});
+
+test('a yes counts once, and only for the call that it was asked about', () => {
+  const approvals = new Approvals();
+  const inputResponses = { approval: { action: 'accept', content: { approve: true } } };
+  const yesTo = (call): any => {
+    const { requestState } = approvals.ask(call, [], 'Pay?');
+    return { mcpReq: { inputResponses, requestState: () => requestState } };
+  };
+  expect(approvals.take('pay 1000', yesTo('pay 1'))).toEqual([]);
+  const yes = yesTo('pay 1');
+  expect(approvals.take('pay 1', yes)).toEqual(['Pay?']);
+  expect(approvals.take('pay 1', yes)).toEqual([]);
 });
 
 test('skills are found and read without trust, and nothing outside them is', async () => {
