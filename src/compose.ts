@@ -21,6 +21,7 @@ export {
   secretsOf,
 } from './compose/parts.ts';
 export { chooseStore } from './compose/store.ts';
+export { featureName, switchesOf } from './compose/switches.ts';
 export type { PluginRow } from './compose/user-plugins/survey.ts';
 export { listPipelines } from './plugins/pipelines/index.ts';
 export { listSkills } from './plugins/skills/index.ts';

@@ -31,7 +31,7 @@ export function switchesOf(config: Config, profile = config.profile): Switches {
 }
 
 /** The name in config of a key in the table of built-in plugins. */
-function featureName(key: string): string {
+export function featureName(key: string): string {
   return key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 }
 

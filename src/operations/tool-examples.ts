@@ -10,7 +10,7 @@ import { nearest } from '../machinery/nearest.ts';
 import { Waiting } from '../runtime/waiting.ts';
 import type { TaskOptions } from '../settings/options.ts';
 import type { Caller } from './caller.ts';
-import { type Contracts, findContracts, without } from './tools.ts';
+import { type Contracts, findContracts, quieted } from './tools.ts';
 import { type Workbench, withWorkbench } from './workbench.ts';
 
 export interface TestOptions extends TaskOptions {
@@ -35,11 +35,11 @@ export interface TestReport extends Record<Outcome['status'], number> {
 export async function testContracts(options: TestOptions, caller: Caller): Promise<TestReport> {
   const found = await findContracts(
     options,
-    without(caller, () => true),
+    quieted(caller, () => true),
   );
   const contracts = chosen(found, options.names);
   const problems = options.names.length === 0 ? found.problems : [];
-  const told = without(caller, (text) => found.problems.some(({ message }) => message === text));
+  const told = quieted(caller, (text) => found.problems.some(({ message }) => message === text));
 
   const examples: TestReport['examples'][number][] = [];
   await withWorkbench({ ...options, isApproved: () => options.approve }, told, async (bench) => {

@@ -4,6 +4,11 @@ import { writeFiles } from '../support/scratch.ts';
 import { world } from '../support/world.ts';
 import { contracts, LEDGER } from './support.ts';
 
+const PLUGIN = {
+  '.agents/plugins/myShout.mjs': `export default (host) => host.tool({ name: 'shout', description: 'Shouts.',
+    permission: 'read-only', input: { type: 'object' }, run: () => 'HI' })`,
+};
+
 const sources = ({ result }) =>
   Object.fromEntries(result.tools.map((one) => [one.name, one.source]));
 
@@ -24,14 +29,15 @@ test('a bad contract is named with its line and fix, and costs only its own tool
     newer: [`${head}command: [a]\nversion: 2`, ':5: "version" must be 1'],
   };
   const files = Object.entries(bad).map(([name, [text]]) => [`.agents/tools/${name}.yaml`, text]);
-  const here = await world({ files: { ...LEDGER, ...Object.fromEntries(files) } });
+  const here = await world({ files: { ...LEDGER, ...PLUGIN, ...Object.fromEntries(files) } });
   const listed = await here.waymark('tools', '--trust', '--json');
   for (const [name, [, message]] of Object.entries(bad)) {
     const problem = listed.result.problems.find(({ path }) => path.endsWith(`/${name}.yaml`));
     expect(problem?.message).toContain(message);
   }
   expect(sources(listed)).toMatchObject({
-    bash: 'plugin:shell',
+    bash: 'built-in:shell',
+    shout: 'plugin:myShout',
     query_ledger: join(here.folder, '.agents/tools/query_ledger.yaml'),
   });
   expect((await here.waymark('tools', 'test', '--trust')).code).toBe(4);
@@ -47,6 +53,15 @@ test("a project's tools need trust, which an edit ends", async () => {
   here.put(contracts({ query_ledger: { purpose: 'Edited.', command: ['true'] } }));
   expect(sources(await here.waymark('tools', '--json'))).not.toHaveProperty('query_ledger');
   expect((await here.waymark('tools', '--trust', '--json')).stdout).toContain('Edited.');
+});
+
+test('contracts that are switched off are neither listed nor tested', async () => {
+  const config = 'plugins: { tool-contracts: { enabled: false } }';
+  const here = await world({ files: { ...LEDGER, '.agents/waymark.yaml': config } });
+  expect(sources(await here.waymark('tools', '--trust', '--json'))).not.toHaveProperty(
+    'query_ledger',
+  );
+  expect((await here.waymark('tools', 'test', '--trust', '--json')).result.examples).toEqual([]);
 });
 
 test('tools can live in a repository that config points to', async () => {

@@ -242,7 +242,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     words: [0, Number.POSITIVE_INFINITY],
     flags: {
       approve: { help: 'With test: also run the examples that need approval' },
-      ...taskFlags('network', 'service', 'no-sandbox', 'trust'),
+      ...taskFlags('network', 'service', 'no-sandbox', 'profile', 'trust'),
       ...JSON_FLAG,
     },
     load: async () => (await import('./commands/tools.ts')).tools,

@@ -41,7 +41,9 @@ export async function tools(given: Arguments): Promise<number> {
 function describeTools({ tools, problems }: ToolListing): string {
   const width = Math.min(40, Math.max(...tools.map(({ name }) => name.length)));
   const rows = tools.map(({ name, permission, source }) => {
-    const from = /^(mcp|plugin):/.test(source) ? source : displayPath(process.cwd(), source);
+    const from = /^(built-in|mcp|plugin):/.test(source)
+      ? source
+      : displayPath(process.cwd(), source);
     return `${name.padEnd(width)}  ${permission.padEnd(9)}  ${from}`;
   });
   const complaints = problems.map(({ message }) => indented(message));
