@@ -79,3 +79,23 @@ test('a stored key of format 1 is still sent', async () => {
   await w.run('Hello');
   expect(w.requests[0].headers.authorization).toBe('Bearer a-stored-key');
 });
+
+test('a lock file of format 1 lists each kind of source, and installs what it pins', async () => {
+  const lock = fixture('packs.lock.json');
+  const files = { '.agents/packs.lock.json': lock, 'vendor/kit/commands/say.md': 'Say hello.' };
+  const w = await world({ files });
+  const { packs } = (await w.waymark('packs', '--json')).result;
+  expect(packs.map(({ source }) => source)).toEqual([
+    'vendor/kit',
+    'vendor/ledger.tgz',
+    'review@vendor/market.git#main',
+    'npm:@team/style@^1',
+  ]);
+
+  // The first is the only one whose source is here.
+  const { stdout, stderr } = await w.waymark('packs', 'add', '--yes');
+  expect(stdout).toContain('kit: added');
+  expect(stderr).toContain('There is no file');
+  expect(w.read('.agents/packs/kit/commands/say.md')).toBe('Say hello.');
+  expect(JSON.parse(w.read('.agents/packs.lock.json'))).toEqual(JSON.parse(lock));
+});

@@ -5,9 +5,10 @@ import * as fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { Header } from 'tar';
 import { expect, test } from 'vitest';
+import { InputError } from '../../src/core/errors.ts';
 import { requireSafe } from '../../src/operations/packs/files.ts';
 import { world } from '../support/world.ts';
-import { commit, folderWith, KIT, LOCK, MANIFEST, packs } from './support.ts';
+import { add, commit, folderWith, KIT, LOCK, MANIFEST, packs } from './support.ts';
 
 function tar(entry) {
   const header = new Header({ type: 'File', size: 0, mode: 0o644, ...entry });
@@ -34,6 +35,11 @@ test.each([
   ['a tar entry above', file(tar({ path: 'package/../../x' })), 'lead out'],
   ['an absolute tar entry', file(tar({ path: '/x' })), 'lead out'],
   ['a tar link', file(tar({ path: 'a', type: 'SymbolicLink', linkpath: '..' })), 'is a link'],
+  [
+    'an absolute tar link',
+    file(tar({ path: 'a', type: 'SymbolicLink', linkpath: '/a' })),
+    'is a link',
+  ],
   ['a cut tar', file(tar({ path: 'a', size: 5000 })), 'not a whole'],
   ['a zip entry above', file(zipSync({ '..\\x': Buffer.from('x') })), 'lead out'],
   ['no archive', file('plain text'), 'not a whole'],
@@ -64,8 +70,9 @@ test.each([
   ['too many bytes', large, '100 MB'],
 ])('refuses %s', async (_name, source, complaint) => {
   const w = await world();
-  const { code, stderr } = await packs(w, 'add', source(w), '--yes');
-  expect([code, stderr]).toEqual([2, expect.stringContaining(complaint)]);
+  const error = await add(w, source(w)).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toContain(complaint);
   expect(readdirSync(w.folder)).toEqual([]);
 });
 

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { world } from '../support/world.ts';
-import { folderWith, KIT, listed, MANIFEST, packs } from './support.ts';
+import { add, folderWith, KIT, listed, MANIFEST, packs, remove, update } from './support.ts';
 
 const at = (path) => `.agents/packs/kit/${path}`;
 
@@ -12,7 +12,7 @@ test('an update shows new code again, and keeps edits; so does a removal', async
     ['mine', 'both', 'theirs', 'dropped', 'deleted'].map((name) => [`${name}.md`, 'old']),
   );
   const source = folderWith(w, 'kit', { ...KIT, ...notes });
-  await packs(w, 'add', source, '--yes');
+  await add(w, source);
   w.put({ [at('mine.md')]: 'mine', [at('both.md')]: 'mine', [at('added.md')]: 'mine' });
   rmSync(join(w.folder, at('deleted.md')));
   folderWith(w, 'kit', { 'both.md': 'new', 'theirs.md': 'new', 'commands/b.md': '!`date`' });
@@ -41,12 +41,43 @@ test('an update shows new code again, and keeps edits; so does a removal', async
 
 test('removing an unedited pack leaves nothing, and a name is not taken over from another source', async () => {
   const w = await world();
-  await packs(w, 'add', folderWith(w, 'kit', KIT), '--yes');
+  await add(w, folderWith(w, 'kit', KIT));
   expect((await packs(w, 'add', folderWith(w, 'other', KIT), '--yes')).stderr).toContain(
     'here already',
   );
   await packs(w, 'remove', 'kit');
   expect(readdirSync(w.folder)).toEqual([]);
+});
+
+test("a second clash brings the pack's newest version, and spares a merge that was begun", async () => {
+  const w = await world();
+  const publish = (text) => folderWith(w, 'kit', { 'commands/a.md': text });
+  await add(w, publish('1'));
+  w.put({ [at('commands/a.md')]: 'mine' });
+  for (const text of ['2', '3']) {
+    publish(text);
+    await update(w);
+    expect(w.read(at('commands/a.md.new'))).toBe(text);
+  }
+  folderWith(w, 'kit', { 'other.md': '' });
+  await update(w);
+  expect([w.read(at('commands/a.md.new')), listed(w)[0].edited]).toEqual(['3', ['commands/a.md']]);
+
+  w.put({ [at('commands/a.md.new')]: 'merging' });
+  publish('4');
+  await update(w);
+  const texts = ['', '.new', '.new.new'].map((end) => w.read(at(`commands/a.md${end}`)));
+  expect(texts).toEqual(['mine', 'merging', '4']);
+});
+
+test('where one side has a file and the other a folder, both are kept', async () => {
+  const w = await world();
+  await add(w, folderWith(w, 'kit', KIT));
+  w.put({ [at('a')]: 'mine', [at('b/c')]: 'mine' });
+  folderWith(w, 'kit', { 'a/c': 'theirs', b: 'theirs' });
+  expect((await update(w)).clashed).toEqual(['a', 'b/c']);
+  const texts = ['a', 'b/c', 'a.new/c', 'b.new'].map((name) => w.read(at(name)));
+  expect(texts).toEqual(['mine', 'mine', 'theirs', 'theirs']);
 });
 
 /** Kills the process before its n-th change to the packs. */
@@ -70,7 +101,7 @@ test.each(['update', 'remove'])(
       'commands/a.md': text,
       'commands/b.md': text,
     });
-    await packs(w, 'add', folderWith(w, 'kit', version('1')), '--yes');
+    await add(w, folderWith(w, 'kit', version('1')));
     w.put({ [at('mine.md')]: 'mine' });
     folderWith(w, 'kit', version('2'));
     const [agents, saved] = [join(w.folder, '.agents'), join(w.base, 'saved')];
@@ -83,12 +114,13 @@ test.each(['update', 'remove'])(
       if ((await w.start(['packs', verb, 'kit', '--yes'], { env }).done).code === 0) break;
       if (w.has(at(''))) expect(w.read(at('commands/a.md'))).toBe(w.read(at('commands/b.md')));
 
-      await packs(w, verb, 'kit', '--yes');
       if (verb === 'update') {
+        await update(w);
         expect([w.read(at('commands/a.md')), w.read(at('mine.md'))]).toEqual(['2', 'mine']);
         expect(readdirSync(join(agents, 'packs'))).toEqual(['kit']);
       } else {
-        expect([await listed(w), w.has('.agents/packs')]).toEqual([[], false]);
+        await remove(w, 'kit').catch((error) => expect(error.message).toContain('no pack'));
+        expect([listed(w), w.has('.agents/packs')]).toEqual([[], false]);
         expect(readdirSync(agents).some((kept) => w.has(`.agents/${kept}/mine.md`))).toBe(true);
       }
       rmSync(agents, { recursive: true });

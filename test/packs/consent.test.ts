@@ -2,7 +2,18 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, world, write } from '../support/world.ts';
-import { answers, folderWith, KIT, LOCK, listed, MANIFEST, packs, sent, skill } from './support.ts';
+import {
+  add,
+  answers,
+  folderWith,
+  KIT,
+  LOCK,
+  listed,
+  MANIFEST,
+  packs,
+  sent,
+  skill,
+} from './support.ts';
 
 const runsCode = async (w) => {
   await w.run('/kit:stamp');
@@ -31,15 +42,15 @@ test('shows each kind of code, and installs nothing without consent', async () =
 
   expect(code).toBe(2);
   expect(stderr.split('\n').filter((line) => line.startsWith('  '))).toEqual([
+    '  script scripts/stamp.sh',
+    '  command commands/block.md: date',
+    '  command commands/stamp.md: sh ${CLAUDE_PLUGIN_ROOT}/scripts/stamp.sh',
+    '  program commands/ship.yaml: make ship',
+    '  program skills/check/SKILL.md: make check',
     '  MCP server .claude-plugin/plugin.json: https://mcp.example.com',
     '  MCP server .mcp.json: node db.js {"NODE_OPTIONS":"-r x"}',
-    '  command commands/block.md: date',
-    '  program commands/ship.yaml: make ship',
-    '  command commands/stamp.md: sh ${CLAUDE_PLUGIN_ROOT}/scripts/stamp.sh',
     '  hook hooks/hooks.json: say \\u001b[2Jbye',
     '  plugin plugins/shout.mjs',
-    '  script scripts/stamp.sh',
-    '  program skills/check/SKILL.md: make check',
     '  tool tools/ledger.yaml: python3 ledger.py',
   ]);
   expect(stderr).toContain('--yes');
@@ -49,7 +60,7 @@ test('shows each kind of code, and installs nothing without consent', async () =
 test("consent covers the pack alone, outlasts an edit of its prose, and ends with its code's", async () => {
   const files = { '.agents/commands/own.md': '!`echo own-$((1 + 1))`' };
   const w = await world({ files, script: answers(5) });
-  await packs(w, 'add', folderWith(w, 'kit', KIT), '--yes');
+  await add(w, folderWith(w, 'kit', KIT));
   await w.run('/own');
   expect(sent(w)).toContain('was not run');
 
@@ -65,13 +76,13 @@ test("consent covers the pack alone, outlasts an edit of its prose, and ends wit
 
 test('a pack that came with a clone is inert until the project is trusted, as it then stands', async () => {
   const [first, w] = [await world(), await world({ script: answers(3) })];
-  await packs(first, 'add', folderWith(first, 'kit', KIT), '--yes');
+  await add(first, folderWith(first, 'kit', KIT));
   cpSync(first.folder, w.folder, { recursive: true });
 
-  expect(await listed(w)).toMatchObject([{ name: 'kit', state: 'unapproved', edited: [] }]);
+  expect(listed(w)).toMatchObject([{ name: 'kit', state: 'unapproved', edited: [] }]);
   expect(await runsCode(w)).toBe(false);
   await w.waymark('trust');
-  await packs(w, 'add', folderWith(w, 'other', { 'commands/a.md': 'A.' }), '--yes');
+  await add(w, folderWith(w, 'other', { 'commands/a.md': 'A.' }));
   expect(await runsCode(w)).toBe(true);
   w.put({ '.agents/packs/kit/scripts/more.sh': 'true' });
   expect(await runsCode(w)).toBe(false);
@@ -83,16 +94,10 @@ test.each([
   ['user', write('~/.agents/packs/kit/scripts/stamp.sh', 'echo changed')],
 ])("a run can't change a %s's pack unasked", async (scope, step) => {
   const w = await world({ script: [step, ...answers(1)] });
-  await packs(
-    w,
-    'add',
-    folderWith(w, 'kit', KIT),
-    '--yes',
-    ...(scope === 'user' ? ['--user'] : []),
-  );
+  await add(w, folderWith(w, 'kit', KIT), { scope });
   await w.run('Go', '--autonomy', 'auto');
   expect(sent(w)).toContain('permission_denied');
-  expect(await listed(w)).toMatchObject([{ scope, state: 'ready', edited: [] }]);
+  expect(listed(w)).toMatchObject([{ scope, state: 'ready', edited: [] }]);
 });
 
 test("the user's pack works in any project: instructions, prompts, skills, roles and code", async () => {

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
-import { world } from '../support/world.ts';
+import { call, world } from '../support/world.ts';
 import {
+  add,
   answers,
   commit,
   folderWith,
@@ -31,12 +32,6 @@ async function registry(w) {
     ['prepare', 'prepack', 'postinstall'].map((name) => [name, `touch ${mark}`]),
   );
   const about = { name: '@team/kit', version: '1.2.0', scripts };
-  const cwd = folderWith(w, 'package', {
-    ...command('From npm.'),
-    'package.json': JSON.stringify({ ...about, scripts: {} }),
-  });
-  execFileSync('npm', ['pack', '--no-update-notifier'], { cwd, env: w.env, stdio: 'pipe' });
-  const packed = join(cwd, 'team-kit-1.2.0.tgz');
   const scripted = folderWith(w, 'scripted', {
     'package/commands/say.md': 'From npm.',
     'package/package.json': JSON.stringify(about),
@@ -49,13 +44,13 @@ async function registry(w) {
     'dist-tags': { latest: '1.2.0' },
     versions,
   });
-  return { url, mark, packed };
+  return { url, mark };
 }
 
 test("a git pack is pinned, and a colleague's checkout gets the same after the branch has moved", async () => {
   const w = await world();
   const first = commit(w, 'repo', { 'packs/kit/commands/say.md': 'One.', 'other.txt': '' });
-  await packs(w, 'add', `${first.url}#main:packs/kit`, '--yes');
+  await add(w, `${first.url}#main:packs/kit`);
   expect(lockOf(w).kit).toMatchObject({
     pin: { commit: first.hash },
     files: { 'commands/say.md': expect.stringMatching(/^[\da-f]{64}$/) },
@@ -63,7 +58,7 @@ test("a git pack is pinned, and a colleague's checkout gets the same after the b
   commit(w, 'repo', { 'packs/kit/commands/say.md': 'Two.' });
 
   const colleague = await world({ files: { [LOCK]: w.read(LOCK) } });
-  expect(await listed(colleague)).toMatchObject([{ state: 'missing' }]);
+  expect((await packs(colleague, '--json')).result.packs).toMatchObject([{ state: 'missing' }]);
   expect((await packs(colleague, 'add')).code).toBe(2);
   await packs(colleague, 'add', '--yes');
   expect(colleague.read('.agents/packs/kit/commands/say.md')).toBe('One.');
@@ -71,17 +66,17 @@ test("a git pack is pinned, and a colleague's checkout gets the same after the b
 
   await packs(w, 'update');
   colleague.put({ [LOCK]: w.read(LOCK) });
-  expect(await listed(colleague)).toMatchObject([{ state: 'behind', edited: [] }]);
+  expect(listed(colleague)).toMatchObject([{ state: 'behind', edited: [] }]);
   await packs(colleague, 'add');
   expect(colleague.read('.agents/packs/kit/commands/say.md')).toBe('Two.');
 
-  await packs(w, 'add', `${first.url}#${first.hash.slice(0, 8)}:packs/kit`, '--yes');
+  await add(w, `${first.url}#${first.hash.slice(0, 8)}:packs/kit`);
   expect(w.read('.agents/packs/kit/commands/say.md')).toBe('One.');
 });
 
 test('a source that no longer matches the lock file is refused, and so is a newer lock file', async () => {
   const w = await world();
-  await packs(w, 'add', folderWith(w, 'kit', KIT), '--yes');
+  await add(w, folderWith(w, 'kit', KIT));
   folderWith(w, 'kit', { 'scripts/stamp.sh': 'echo other' });
   const colleague = await world({ files: { [LOCK]: w.read(LOCK) } });
   expect((await packs(colleague, 'add', '--yes')).stderr).toContain(
@@ -96,7 +91,11 @@ test('a source that no longer matches the lock file is refused, and so is a newe
 
 test("an npm package installs from a registry or a tarball, and its scripts don't run", async () => {
   const w = await world();
-  const { url, mark, packed } = await registry(w);
+  const { url, mark } = await registry(w);
+  const about = '{"name": "@team/kit", "version": "1.2.0"}';
+  const cwd = folderWith(w, 'package', { ...command('From npm.'), 'package.json': about });
+  execFileSync('npm', ['pack', '--no-update-notifier'], { cwd, env: w.env, stdio: 'pipe' });
+  const packed = join(cwd, 'team-kit-1.2.0.tgz');
   const env = { npm_config_registry: url };
   const { stderr, code } = await w.start(['packs', 'add', 'npm:@team/kit@^1', '--yes'], { env })
     .done;
@@ -107,6 +106,20 @@ test("an npm package installs from a registry or a tarball, and its scripts don'
   for (const name of ['kit', 'packed'])
     expect(w.read(`.agents/packs/${name}/commands/say.md`)).toBe('From npm.');
   expect(existsSync(mark)).toBe(false);
+});
+
+test.each(['zip', 'tgz'])("a repository's %s keeps its programs and its links", async (kind) => {
+  const w = await world();
+  const folder = folderWith(w, 'repo', { ...command('Hi.'), 'hook.cmd': 'true' });
+  chmodSync(join(folder, 'hook.cmd'), 0o755);
+  symlinkSync('say.md', join(folder, 'commands/alias.md'));
+  symlinkSync('commands', join(folder, 'more'));
+  git(commit(w, 'repo', {}).folder, 'archive', '--prefix=top/', '-o', `../kit.${kind}`, 'HEAD');
+  const { path } = await add(w, `../kit.${kind}`);
+
+  expect(w.read('.agents/packs/kit/more/alias.md')).toBe('Hi.');
+  const isProgram = (name) => (statSync(join(path, name)).mode & 0o100) !== 0;
+  expect(['hook.cmd', 'commands/say.md'].map(isProgram)).toEqual([true, false]);
 });
 
 test('a marketplace names packs by each kind of source', async () => {
@@ -140,20 +153,21 @@ test('a marketplace names packs by each kind of source', async () => {
   });
   writeFiles(w.home, { '.waymark/config.yaml': `marketplaces: { team: "${market.url}" }` });
 
-  expect((await packs(w, 'add', 'made@team')).code).toBe(2);
+  expect((await packs(w, 'add', 'made@team')).stderr).toContain('Run it? Not without your consent');
   expect(w.has('ran')).toBe(false);
   for (const [name, [, text]] of Object.entries(sources)) {
-    const { stderr, code } = await packs(w, 'add', `${name}@team`, '--yes');
-    expect(code, stderr).toBe(0);
+    await add(w, `${name}@${market.url}`);
     expect(w.read(`.agents/packs/${name}/commands/say.md`)).toBe(text);
   }
   expect(lockOf(w).near.pin).toMatchObject({ commit: market.hash, path: 'plugins/near' });
-  expect((await packs(w, 'add', `naer@${market.folder}`)).stderr).toContain('Did you mean "near"?');
-  expect((await packs(w, 'add', market.folder)).stderr).toContain('is a marketplace');
+  await expect(add(w, `naer@${market.folder}`)).rejects.toThrow('Did you mean "near"?');
+  await expect(add(w, market.folder)).rejects.toThrow('is a marketplace');
 });
 
 test("a Claude Code plugin's own paths count, and its AGENTS.md doesn't", async () => {
-  const w = await world({ script: answers(1) });
+  const w = await world({
+    script: [call('read', { path: '.agents/packs/cc/x/go.md' }), ...answers(1)],
+  });
   const manifest = {
     name: 'cc',
     skills: './more/one',
@@ -170,7 +184,7 @@ test("a Claude Code plugin's own paths count, and its AGENTS.md doesn't", async 
     'x/scout.md': '---\ndescription: Scouts.\n---\nScout.',
   });
   symlinkSync('x/scout.md', join(source, 'linked.md'));
-  await packs(w, 'add', source, '--yes');
+  await add(w, source);
   const { skills, commands, problems } = (await w.waymark('skills', '--json')).result;
   const packed = [...skills, ...commands]
     .map(({ name }) => name)
@@ -213,8 +227,8 @@ test('what `create` bundles installs elsewhere, and holds no config, task or sec
   expect((await packs(w, 'create', '../books')).code).toBe(2);
 
   const other = await world();
-  await packs(other, 'add', result.path, '--yes');
-  expect((await listed(other))[0].holds).toEqual([
+  await add(other, result.path);
+  expect(listed(other)[0].holds).toEqual([
     'instructions',
     'skill',
     'command',

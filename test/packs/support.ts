@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { addPack, listPacks, removePacks, updatePacks } from '../../src/operations/packs/index.ts';
 import { writeFiles } from '../support/scratch.ts';
 
 export const MANIFEST = '.claude-plugin/plugin.json';
@@ -48,12 +49,26 @@ export async function serve(pages) {
     response.writeHead(page ? 200 : 404).end(page);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
 
 export const packs = (w, ...args) => w.waymark('packs', ...args);
-export const listed = async (w) => (await packs(w, '--json')).result.packs;
+
+/** These call what the command calls, with consent given, and spare a process each. */
+async function direct(w, scope, work) {
+  const changes = [];
+  const onChange = (change) => changes.push(change);
+  await work({ caller: callerIn(w), scope, approve: async () => {}, onChange });
+  return changes[0];
+}
+const callerIn = (w) => ({ cwd: w.folder, env: w.env });
+export const add = (w, source, { scope, name } = {}) =>
+  direct(w, scope, (request) => addPack(source, name, request));
+export const update = (w) => direct(w, undefined, (request) => updatePacks([], request));
+export const remove = (w, name) => direct(w, undefined, (request) => removePacks([name], request));
+export const listed = (w) => listPacks(callerIn(w));
+
 export const sent = (w) => JSON.stringify(w.requests.at(-1));
 export const lockOf = (w) => JSON.parse(w.read(LOCK)).packs;
 export const answers = (count) => Array.from({ length: count }, () => ({ text: 'Done.' }));

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { InputError, StoreError } from '../../core/errors.ts';
 import { type Event, JOURNAL_FORMAT } from '../../core/events.ts';
-import { isLocked, lock } from './lock.ts';
+import { isLocked, lock } from '../../machinery/file-lock.ts';
 
 /** Milliseconds to wait for a run's lock, which a listing may hold for an instant. */
 const LOCK_PATIENCE = 100;

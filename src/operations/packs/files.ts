@@ -1,7 +1,7 @@
 /** A pack's files are held in memory and checked there. So no source decides where anything is written. */
 
 import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { InputError } from '../../core/errors.ts';
 import { realPathOf, statOf } from '../../machinery/disk.ts';
 import { LITTER, MOST_FILES, RECEIPT, sha256 } from '../../machinery/packs/consent.ts';
@@ -52,6 +52,12 @@ export class Files extends Map<string, PackFile> {
 export function requireSafe(name: string): string {
   if (!name.split('/').some((part) => UNSAFE_PART.test(part))) return name;
   throw new InputError(`The path ${JSON.stringify(name)} could lead out of the pack's folder.`);
+}
+
+/** A path as a manifest or an index writes it, made normal. `.` is the folder itself. */
+export function safeRoute(written: string): string {
+  const route = posix.normalize(written).replace(/(?<=.)\/$/, '');
+  return route === '.' ? route : requireSafe(route);
 }
 
 /** A link becomes a copy of what it leads to, which must lie `within`. */

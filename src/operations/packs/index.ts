@@ -9,7 +9,6 @@ import { type Kind, manifestOf } from '../../machinery/packs/contents.ts';
 import { placeOf, userHome, waymarkHome } from '../../settings/places.ts';
 import { trustIn } from '../../settings/trust.ts';
 import type { Caller } from '../caller.ts';
-import { configFor } from '../prepare.ts';
 import { copyOver, editsIn } from './edits.ts';
 import {
   approve,
@@ -23,7 +22,7 @@ import {
 } from './install.ts';
 import { Rack, type Scope } from './rack.ts';
 import { kindsIn } from './review.ts';
-import { describeSource, type Origin, parseSource } from './source.ts';
+import { type Context, describeSource, type Origin, parseSource } from './source.ts';
 
 export type { Change };
 
@@ -53,7 +52,7 @@ export function listPacks(caller: Caller, scope?: Scope): ListedPack[] {
   return racksOf(caller, scope).flatMap((rack) =>
     rack.names().map((name) => {
       const path = rack.rootOf(name);
-      const entry = rack.installed(name) ?? rack.lock().get(name);
+      const entry = rack.baseOf(name);
       const { description } = manifestOf(path);
       return {
         name,
@@ -77,7 +76,7 @@ export async function addPack(
   request: Request,
 ): Promise<void> {
   const { caller, scope } = request;
-  const { marketplaces } = (await configFor(placeOf(caller.cwd), false, caller)).config;
+  const marketplaces = typed.includes('@') ? await marketplacesOf(caller) : undefined;
   await inRack(racksOf(caller, scope)[0] as Rack, request, async (job) => {
     const source = parseSource(typed, { cwd: caller.cwd, level: job.level, marketplaces });
     const candidate = await newest(source, job, called);
@@ -91,6 +90,11 @@ export async function addPack(
     }
     request.onChange(await install(candidate, job));
   });
+}
+
+async function marketplacesOf(caller: Caller): Promise<Context['marketplaces']> {
+  const { configFor } = await import('../prepare.ts');
+  return (await configFor(placeOf(caller.cwd), false, caller)).config.marketplaces;
 }
 
 /** Installs what the lock file names, and asks for consent to what is there without it. */
@@ -116,7 +120,7 @@ export function removePacks(names: readonly string[], request: Request): Promise
   return forEach(names, request, async (name, job) => {
     const { rack } = job;
     const path = rack.rootOf(name);
-    const entry = rack.installed(name) ?? rack.lock().get(name);
+    const entry = rack.baseOf(name);
     const keptIn = freePath(`${rack.folder}-${name}.kept`);
     // A history that the user began there is theirs too.
     const kept = copyOver([...editsIn(path, entry?.files ?? {}), '.git'], path, keptIn);

@@ -18,7 +18,7 @@ import type { Files } from './files.ts';
 import { jsonFile, settleManifest } from './manifest.ts';
 import { INDEX_FILE, lookUp } from './marketplace.ts';
 import type { Entry, Rack } from './rack.ts';
-import { type Code, changedBetween, codeIn, kindsIn, unusedIn } from './review.ts';
+import { type Code, changedBetween, codeIn, kindsIn, overview } from './review.ts';
 import { checked, describeSource, NAME, type Source } from './source.ts';
 
 export interface Job extends Fetcher {
@@ -84,7 +84,7 @@ export async function install({ name, entry, files }: Candidate, job: Job): Prom
   const { rack, home } = job;
   const [root, draft] = [rack.rootOf(name), rack.draftOf(name)];
   const isNew = !existsSync(root);
-  const base = rack.installed(name) ?? rack.lock().get(name);
+  const base = rack.baseOf(name);
   if (!isNew && [base, rack.lock().get(name)].every((one) => canonical(one) === canonical(entry)))
     return approve(name, job);
 
@@ -96,7 +96,7 @@ export async function install({ name, entry, files }: Candidate, job: Job): Prom
   if (!isSameCode) {
     const edits = [...merge.kept, ...merge.clashed];
     const changed = isNew ? [] : changedBetween(root, draft);
-    const text = overview(name, entry, draft, edits, changed);
+    const text = overview(titleOf(name, entry), draft, edits, changed);
     await unchangedDuring(root, () =>
       job.approve(text, `${isNew ? 'Install' : 'Update'} ${name}?`),
     );
@@ -121,7 +121,7 @@ export async function approve(name: string, job: Job): Promise<Change> {
   if (isApproved(root, job)) return { ...change, did: 'unchanged' };
   const edits = entry ? editsIn(root, entry.files) : [];
   await unchangedDuring(root, () =>
-    job.approve(overview(name, entry, root, edits, []), `Let the code of ${name} run?`),
+    job.approve(overview(titleOf(name, entry), root, edits, []), `Let the code of ${name} run?`),
   );
   giveConsent(job.home, root);
   return { ...change, did: 'approved', code: codeIn(root) };
@@ -146,6 +146,11 @@ async function unchangedDuring(root: string, ask: () => Promise<void>): Promise<
     throw new InputError(`${root} changed in the meantime. Nothing was done: try again.`);
 }
 
+function titleOf(name: string, entry: Entry | undefined): string {
+  const from = entry && `from ${describeSource(entry.pin)}`;
+  return [name, entry?.version, from].filter(Boolean).join(' ');
+}
+
 function requireContents(draft: string, files: Files, { source }: Entry): void {
   const from = describeSource(source);
   if (kindsIn(draft).some((kind) => kind !== 'plugin' || !files.has(INDEX_FILE))) return;
@@ -154,28 +159,4 @@ function requireContents(draft: string, files: Files, { source }: Entry): void {
       ? `${from} is a marketplace. Add one of its packs, as NAME@${from}.`
       : `${from} holds nothing that Waymark uses: no skills, commands, agents, tools, hooks or servers.`,
   );
-}
-
-function overview(
-  name: string,
-  entry: Entry | undefined,
-  root: string,
-  edits: readonly string[],
-  changed: readonly string[],
-): string {
-  const code = codeIn(root).map(({ kind, path, runs }) => {
-    const mark = changed.includes(path) ? ' (new or changed)' : '';
-    return `  ${kind} ${path}${mark}${runs ? `: ${runs.replaceAll('\n', '\n      ')}` : ''}`;
-  });
-  const listed = (label: string, items: readonly string[]): string[] =>
-    items.length > 0 ? [`${label}: ${items.join(', ')}`] : [];
-  return [
-    [name, entry?.version, entry && `from ${describeSource(entry.pin)}`].filter(Boolean).join(' '),
-    ...listed('It holds', kindsIn(root)),
-    ...listed('Not used by Waymark', unusedIn(root)),
-    ...listed('New or changed files', changed),
-    ...listed('Edited here', edits),
-    code.length > 0 ? 'This in it can run code:' : 'Nothing in it runs code.',
-    ...code,
-  ].join('\n');
 }

@@ -1,18 +1,16 @@
 /** Checks what a pack says of itself, before anything is written. */
 
-import { posix } from 'node:path';
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { decodeText } from '../../machinery/encoding.ts';
 import { MANIFEST } from '../../machinery/packs/contents.ts';
-import { type Files, requireSafe } from './files.ts';
+import { type Files, safeRoute } from './files.ts';
 import { checked } from './source.ts';
 
 const ABOUT = z.looseObject({
   name: z.optional(z.string()),
   version: z.optional(z.coerce.string()),
-  description: z.optional(z.string()),
 });
 
 const PATH_KEYS = ['skills', 'commands', 'agents', 'hooks', 'mcpServers', 'instructions'];
@@ -29,8 +27,7 @@ export function settleManifest(files: Files, listed: JsonObject | undefined): Ma
   if (listed) files.set(MANIFEST, { bytes: jsonFile(manifest) });
 
   for (const path of PATH_KEYS.flatMap((key) => manifest[key] as unknown)) {
-    const route = typeof path === 'string' ? posix.normalize(path).replace(/(?<=.)\/$/, '') : '.';
-    if (route !== '.') requireSafe(route);
+    if (typeof path === 'string') safeRoute(path);
   }
   const { name, version } = read('package.json');
   return { name: name?.split('/').at(-1), version, ...manifest };

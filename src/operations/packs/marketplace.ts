@@ -8,7 +8,7 @@ import { realPathOf } from '../../machinery/disk.ts';
 import { nearest } from '../../machinery/nearest.ts';
 import { displayPath, isInside } from '../../machinery/paths.ts';
 import { bytesAt, type Fetcher, fetchOrigin } from './fetch.ts';
-import { requireSafe } from './files.ts';
+import { safeRoute } from './files.ts';
 import { parseJson } from './manifest.ts';
 import { checked, describeSource, isRemote, ORIGIN, type Origin, onGitHub } from './source.ts';
 
@@ -87,8 +87,7 @@ function isOnThisMachine(origin: Origin): boolean {
 }
 
 function below(root: Origin | undefined, written: string, { level }: Fetcher): Origin {
-  const route = posix.normalize(written).replace(/(?<=.)\/$/, '');
-  if (route !== '.') requireSafe(route);
+  const route = safeRoute(written);
   if (root?.kind === 'git') return { ...root, path: posix.join(root.path ?? '', route) };
   if (root?.kind !== 'folder')
     throw new InputError(

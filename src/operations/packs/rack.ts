@@ -15,6 +15,7 @@ import { digest } from '../../core/digest.ts';
 import { InputError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { entriesOf, inspect, orNothing, statOf, textOf } from '../../machinery/disk.ts';
+import { lock } from '../../machinery/file-lock.ts';
 import { RECEIPT } from '../../machinery/packs/consent.ts';
 import { PACKS, packsIn } from '../../machinery/packs/contents.ts';
 import { isInside, resolvePath } from '../../machinery/paths.ts';
@@ -77,11 +78,17 @@ export class Rack {
     return ENTRY.safeParse(orNothing((): unknown => JSON.parse(receipt))).data;
   }
 
+  /** What edits are told from. */
+  baseOf(name: string): Entry | undefined {
+    return this.installed(name) ?? this.lock().get(name);
+  }
+
   /** One process at a time. What an interrupted one left is put right first. */
   async exclusively<Value>(home: string, work: () => Promise<Value>): Promise<Value> {
     if (this.scope === 'project' && !isInside(this.level, resolvePath('/', this.folder)))
       throw new InputError(`${this.folder} is behind a link that leads out of the project.`);
-    const release = claim(join(home, 'consents', `${digest(this.folder)}.busy`));
+    const release = lock(join(home, 'consents', `${digest(this.folder)}.lock`), 0);
+    if (!release) throw new InputError('Another `waymark packs` is at work here. Let it finish.');
     try {
       this.#tidy();
       return await work();
@@ -110,11 +117,11 @@ export class Rack {
   }
 
   #writeLock(name: string, entry: Entry | undefined): void {
-    const lock = this.lock();
-    if (entry) lock.set(name, entry);
-    else lock.delete(name);
-    if (lock.size === 0) return rmSync(this.#lockPath, { force: true });
-    const packs = Object.fromEntries([...lock].sort(([a], [b]) => (a < b ? -1 : 1)));
+    const entries = this.lock();
+    if (entry) entries.set(name, entry);
+    else entries.delete(name);
+    if (entries.size === 0) return rmSync(this.#lockPath, { force: true });
+    const packs = Object.fromEntries([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
     const draft = this.rootOf(`${DRAFT}.lock`);
     mkdirSync(this.folder, { recursive: true });
     writeFileSync(draft, jsonFile({ version: LOCK_FORMAT, packs }), { flag: 'wx', flush: true });
@@ -133,16 +140,4 @@ export class Rack {
     for (const draft of left(DRAFT)) rmSync(this.rootOf(draft), { recursive: true, force: true });
     for (const empty of [this.folder, dirname(this.folder)]) orNothing(() => rmdirSync(empty));
   }
-}
-
-function claim(path: string): () => void {
-  const holder = Number(textOf(path));
-  if (holder > 0 && !orNothing(() => process.kill(holder, 0))) rmSync(path, { force: true });
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(path, String(process.pid), { flag: 'wx' });
-  } catch {
-    throw new InputError(`Another \`waymark packs\` is at work here. If none is, delete ${path}.`);
-  }
-  return () => rmSync(path, { force: true });
 }

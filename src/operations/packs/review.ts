@@ -36,6 +36,8 @@ export interface Code {
 const SCRIPT =
   /\.([cm]?[jt]s|tsx|py|sh|bash|zsh|ps1|bat|cmd|rb|pl|php|lua|r|go|jar|exe|node|wasm)$/i;
 const RUNNING_KEYS = /^(run|command|module|http|url|scenarios|mutation)$/;
+/** There may be hundreds of these. They go first, so that what runs by itself stands by the question. */
+const ON_REQUEST = ['program', 'command', 'script'];
 const UNUSED_KEYS = ['lspServers', 'outputStyles'];
 
 /** The kinds of thing that a pack has. */
@@ -43,8 +45,33 @@ export function kindsIn(root: string): Kind[] {
   return KINDS.filter((kind) => contentsOf(root, kind).length > 0);
 }
 
-export function unusedIn(root: string): string[] {
-  return UNUSED_KEYS.filter((key) => key in manifestOf(root));
+export function overview(
+  title: string,
+  root: string,
+  edits: readonly string[],
+  changed: readonly string[],
+): string {
+  const unused = UNUSED_KEYS.filter((key) => key in manifestOf(root));
+  const code = codeIn(root)
+    .sort((a, b) => ON_REQUEST.indexOf(b.kind) - ON_REQUEST.indexOf(a.kind))
+    .map(({ kind, path, runs }) => {
+      const mark = changed.includes(path) ? ' (new or changed)' : '';
+      return `  ${kind} ${path}${mark}${runs ? `: ${runs.replaceAll('\n', '\n      ')}` : ''}`;
+    });
+  const lines = [
+    title,
+    listed('It holds', kindsIn(root)),
+    listed('Not used by Waymark', unused),
+    listed('New or changed files', changed),
+    listed('Edited here', edits),
+    code.length > 0 ? 'This in it can run code:' : 'Nothing in it runs code.',
+    ...code,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+export function listed(label: string, items: readonly string[]): string {
+  return items.length > 0 ? `${label}: ${items.join(', ')}` : '';
 }
 
 export function codeIn(root: string): Code[] {

@@ -10,7 +10,7 @@ const WORD = /"([^"\n]*)"|'([^'\n]*)'|((?:\\ |[^\s"'`;&|<>()=])+)/g;
 const MOST_WORDS = 200;
 const LONGEST_PATH = 1024;
 /** What lies in these was not written for this project. */
-const FOREIGN = /(^|[\\/])(node_modules|site-packages|\.git)([\\/]|$)/;
+const FOREIGN = /(^|[\\/])(node_modules|site-packages|\.git|\.agents[\\/]packs)([\\/]|$)/;
 
 export async function enter(touches: readonly Touch[], run: RunContext): Promise<void> {
   const folders = touches

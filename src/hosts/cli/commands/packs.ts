@@ -1,5 +1,5 @@
 import { InputError } from '../../../core/errors.ts';
-import { type Created, createPack } from '../../../operations/packs/create.ts';
+import type { Created } from '../../../operations/packs/create.ts';
 import {
   addPack,
   type Change,
@@ -10,6 +10,7 @@ import {
   restorePacks,
   updatePacks,
 } from '../../../operations/packs/index.ts';
+import { listed } from '../../../operations/packs/review.ts';
 import type { Arguments } from '../command.ts';
 import { Console } from '../console.ts';
 import { harmless, print, printJson, tell } from '../output.ts';
@@ -29,12 +30,13 @@ export async function packs(given: Arguments): Promise<number> {
     given.has('json') ? printJson(value) : print(harmless(text));
 
   if (verb === 'list' && words.length === 0) {
-    const listed = listPacks(caller, scope);
+    const found = listPacks(caller, scope);
     report(
-      { packs: listed },
-      listed.map(describePack).join('\n') || 'No packs. Add one with `waymark packs add SOURCE`.',
+      { packs: found },
+      found.map(describePack).join('\n') || 'No packs. Add one with `waymark packs add SOURCE`.',
     );
   } else if (verb === 'create' && words.length <= 1) {
+    const { createPack } = await import('../../../operations/packs/create.ts');
     const created = createPack(words[0], given.one('name'), caller);
     report(created, describeCreated(created));
   } else {
@@ -100,10 +102,6 @@ function describeCreated({ name, path, files, leftOut }: Created): string {
     `Made the pack ${name} in ${path}, with ${files.length} files.`,
     listed('Left out, as they may hold a secret', leftOut),
   );
-}
-
-function listed(label: string, items: readonly string[]): string {
-  return items.length > 0 ? `${label}: ${items.join(', ')}` : '';
 }
 
 function lines(...all: string[]): string {

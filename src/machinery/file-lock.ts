@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { SQLITE, sqliteCode } from './database.ts';
+
+const BUSY = 5;
 
 /**
  * Takes the operating system's lock on a file, through SQLite, so that it ends with the process
@@ -33,7 +34,8 @@ function tryLock(path: string, timeout: number): DatabaseSync | undefined {
     return database;
   } catch (error) {
     database.close();
-    if (sqliteCode(error) === SQLITE.busy) return undefined;
+    const { errcode = 0 } = error as { errcode?: number };
+    if ((errcode & 0xff) === BUSY) return undefined;
     throw error;
   }
 }
