@@ -11,6 +11,7 @@ import {
 import type { Contract } from '../core/contract.ts';
 import { InputError } from '../core/errors.ts';
 import type { Place } from '../core/events.ts';
+import { missingPacksIn } from '../machinery/packs/contents.ts';
 import type { ShelfPlaces } from '../machinery/shelves.ts';
 import { READERS, TOOLS } from '../runtime/slots.ts';
 import type { Config } from '../settings/config-file.ts';
@@ -40,6 +41,9 @@ export async function configFor(
         `Config points to the repository ${folder}, which is not there. Clone it to that folder.`,
       );
   }
+  const missing = missingPacksIn(place.workspace).join(', ');
+  if (missing)
+    notice(caller, `Packs that are not installed: ${missing}. Run \`waymark packs add\`.`);
   return settings;
 }
 

@@ -20,6 +20,7 @@ import {
   sent,
   serve,
   skill,
+  update,
 } from './support.ts';
 
 const INDEX = '.claude-plugin/marketplace.json';
@@ -57,14 +58,15 @@ test("a git pack is pinned, and a colleague's checkout gets the same after the b
   });
   commit(w, 'repo', { 'packs/kit/commands/say.md': 'Two.' });
 
-  const colleague = await world({ files: { [LOCK]: w.read(LOCK) } });
+  const colleague = await world({ files: { [LOCK]: w.read(LOCK) }, script: answers(1) });
+  expect((await colleague.run('Go')).stderr).toContain('not installed: kit');
   expect((await packs(colleague, '--json')).result.packs).toMatchObject([{ state: 'missing' }]);
   expect((await packs(colleague, 'add')).code).toBe(2);
   await packs(colleague, 'add', '--yes');
   expect(colleague.read('.agents/packs/kit/commands/say.md')).toBe('One.');
   expect(colleague.read(LOCK)).toBe(w.read(LOCK));
 
-  await packs(w, 'update');
+  await update(w);
   colleague.put({ [LOCK]: w.read(LOCK) });
   expect(listed(colleague)).toMatchObject([{ state: 'behind', edited: [] }]);
   await packs(colleague, 'add');

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { entriesOf, orNothing, statOf } from '../disk.ts';
+import { entriesOf, orNothing, statOf, textOf } from '../disk.ts';
 import { readUserText } from '../encoding.ts';
 import { isInside } from '../paths.ts';
 
@@ -42,6 +42,14 @@ export function packsIn(level: string): Required<Pack>[] {
     .map(({ name }) => ({ name, root: join(folder, name) }))
     .filter(({ name, root }) => !name.startsWith('.') && statOf(root)?.isDirectory())
     .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Those that the lock file names and that aren't there, as in a fresh clone. */
+export function missingPacksIn(level: string): string[] {
+  const lock = textOf(join(level, `${PACKS}.lock.json`));
+  if (lock === '') return [];
+  const names = orNothing(() => Object.keys((JSON.parse(lock) as { packs: object }).packs)) ?? [];
+  return names.filter((name) => !existsSync(join(level, PACKS, name)));
 }
 
 export function nameIn(pack: Pack | undefined, name: string): string {
