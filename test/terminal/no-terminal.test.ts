@@ -24,6 +24,7 @@ test.each([
   [['--resume', 'last'], 'use: waymark resume RUN'],
   [['resum', 'last'], 'Did you mean "resume"?'],
   [['rnu', 'Fix it'], 'Did you mean "run"?'],
+  [['eval', 'smoke'], 'has no command "eval"'],
   [['verfy'], 'Did you mean "verify"?'],
   [['--modle', 'x'], 'Did you mean --model?'],
   [['Fix it', '--check', 'npm', 'test'], 'Put quotes around a value'],

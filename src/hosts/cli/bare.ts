@@ -19,7 +19,15 @@ const TERMINAL: Command = {
 /** These mean something only for a run that ends by itself. */
 const HEADLESS_FLAGS = ['json', 'stdin', 'handoff', 'require-verified'];
 
+/** Were these taken as tasks, a script would change its meaning once they become commands. */
+const RESERVED = ['replay', 'lint', 'memory', 'kb', 'learn', 'eval', 'export', 'serve', 'worker'];
+
 export async function bare(argv: readonly string[]): Promise<number> {
+  if (RESERVED.includes(argv[0] ?? '')) {
+    throw new InputError(
+      `This version has no command "${argv[0]}". If it is a task, put it last, after "--". See: waymark --help`,
+    );
+  }
   refuseMistypedCommand(argv);
   const given = await parseArguments(argv, '', TERMINAL);
   if (given.has('help')) {
