@@ -67,6 +67,12 @@ export function readRoles(places: RolePlaces): Roles {
   return { roles, problems };
 }
 
+/** Claude Code's built-in roles, which its plugins and commands name. */
+const ALIASES = new Map([
+  ['general-purpose', 'worker'],
+  ['plan', 'planner'],
+]);
+
 /** Throws `InputError` for a role that is unknown, or whose file is faulty. */
 export function findRole(name: string, places: RolePlaces): RoleCard {
   const { roles, problems } = readRoles(places);
@@ -74,7 +80,8 @@ export function findRole(name: string, places: RolePlaces): RoleCard {
   const names = [...roles.keys()];
   // A pack's own files call its roles by their short names.
   const inPack = problems.has(key) ? undefined : names.find((one) => one.endsWith(`:${key}`));
-  const role = roles.get(key) ?? roles.get(inPack ?? key);
+  const alias = problems.has(key) ? undefined : ALIASES.get(key);
+  const role = roles.get(key) ?? roles.get(inPack ?? alias ?? key);
   if (role) return role;
   throw new InputError(
     problems.get(key) ??

@@ -116,3 +116,10 @@ test.each([
   await w.start(['run', 'Go', ...w.modelFlags, '--autonomy', 'auto']).done;
   expect(heard(w, 'Look').includes('Your role is limited to')).toBe(!fits);
 });
+
+test("Claude Code's names lead to the built-in roles, unless a file has the name", () => {
+  expect(findRole('general-purpose', placesWith({})).name).toBe('worker');
+  expect(findRole('Plan', placesWith({})).name).toBe('planner');
+  const own = placesWith({ 'work/.agents/agents/plan.md': '---\ndescription: Mine\n---\nPlan.' });
+  expect(findRole('Plan', own).name).toBe('plan');
+});
