@@ -35,9 +35,16 @@ export function featureName(key: string): string {
   return key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 }
 
-/** `creation` is not in the table, since it works on the users' plugins. */
+/** The last three are not in the table, since they load later or only for their command. */
 export function featureNames(all: Record<string, Plugin>): string[] {
-  return [...Object.keys(all).map(featureName), 'creation'];
+  return [...Object.keys(all).map(featureName), 'creation', 'goals', 'planning'];
+}
+
+export function requireOn(name: string, switches: Switches): void {
+  if (switches[name]?.enabled !== false) return;
+  throw new InputError(
+    `This run needs "${name}", which is switched off. Run: waymark plugins enable ${name}`,
+  );
 }
 
 /** Leaves out what is switched off, and has the receipt say which safeguards were. */
@@ -48,11 +55,9 @@ export function switchedOn(
 ): Record<string, Plugin> {
   const off = Object.keys(switches).filter((name) => switches[name]?.enabled === false);
   if (off.length === 0) return all;
-  if (charter?.readOnly && off.includes('read-only')) {
-    throw new InputError(
-      'This run may only read, but "read-only" is switched off. Run: waymark plugins enable read-only',
-    );
-  }
+  if (charter?.goal) requireOn('goals', switches);
+  if (charter?.planning) requireOn('planning', switches);
+  if (charter?.readOnly) requireOn('read-only', switches);
   const on = Object.entries(all).filter(([key]) => !off.includes(featureName(key)));
   return {
     switches: owningUpTo(off.filter((name) => SAFEGUARDS.has(name) || switches[name]?.required)),

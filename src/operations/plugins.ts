@@ -2,10 +2,17 @@
 
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { loadPluginSurvey, type PluginRow } from '../compose.ts';
+import {
+  type Blueprint,
+  loadPluginSurvey,
+  type PluginRow,
+  providersIn,
+  type Surroundings,
+} from '../compose.ts';
 import { InputError } from '../core/errors.ts';
 import { orNothing } from '../machinery/disk.ts';
 import { nearest } from '../machinery/nearest.ts';
+import type { Config } from '../settings/config-file.ts';
 import { contractOf, setupOf } from '../settings/contract.ts';
 import { forgetSwitch, saveSwitch } from '../settings/edit-config.ts';
 import type { TaskOptions } from '../settings/options.ts';
@@ -21,18 +28,34 @@ export async function listPlugins(
   caller: Caller,
   how?: 'tried',
 ): Promise<PluginRow[]> {
-  const place = placeOf(caller.cwd);
-  const { config } = await configFor(place, options.trust ?? false, caller);
-  const blueprint = {
+  const { config } = await configFor(placeOf(caller.cwd), options.trust ?? false, caller);
+  return (await loadPluginSurvey()).surveyPlugins(blueprintOf(config, options, caller), how);
+}
+
+/** For work that asks a model without a run. A plugin that fails to load is left out. */
+export async function withPluginProviders<Value>(
+  config: Config,
+  options: PluginOptions,
+  caller: Caller,
+  work: (surroundings: Surroundings) => Promise<Value>,
+): Promise<Value> {
+  const { withRoster } = await loadPluginSurvey();
+  return withRoster(blueprintOf(config, options, caller), async (roster) => {
+    await roster.update({});
+    return work({ ...surroundingsOf(caller), providers: providersIn(roster.setting.kernel) });
+  });
+}
+
+function blueprintOf(config: Config, options: PluginOptions, caller: Caller): Blueprint {
+  return {
     run: 'none',
-    place,
+    place: placeOf(caller.cwd),
     config,
     setup: { ...setupOf(config, options), model: '' },
     contract: contractOf({ result: '' }, config, {}),
     surroundings: surroundingsOf(caller),
     notice: (text: string) => notice(caller, text),
   };
-  return (await loadPluginSurvey()).surveyPlugins(blueprint, how);
 }
 
 /** To enable a plugin is also to approve its code as it is now. Gives what to tell the user. */
@@ -45,7 +68,11 @@ export async function switchPlugin(
   const home = waymarkHome(caller.env);
   const quiet = { env: caller.env, cwd: caller.cwd };
   // A profile that doesn't exist yet is made here.
-  const { path } = await findPlugin(name, { trust: options.trust, profile: 'default' }, quiet);
+  const { path, from } = await findPlugin(
+    name,
+    { trust: options.trust, profile: 'default' },
+    quiet,
+  );
   if (enabled && path) {
     const { approve, readSources } = await loadPluginSurvey();
     approve(orNothing(() => [...readSources(path).keys()]) ?? [path], home);
@@ -53,10 +80,12 @@ export async function switchPlugin(
   const state = enabled ? 'on' : 'off';
   const isSo = async (): Promise<boolean> =>
     (await findPlugin(name, options, quiet)).enabled === enabled;
-  if (!options.profile && (await isSo())) return `"${name}" is ${state}.`;
+  const caveat =
+    enabled && from === 'project' ? ' It runs only while `waymark trust` holds here.' : '';
+  if (!options.profile && (await isSo())) return `"${name}" is ${state}.${caveat}`;
 
   const file = saveSwitch(home, name, enabled, options.profile);
-  if (await isSo()) return `"${name}" is ${state}. Saved in ${file}`;
+  if (await isSo()) return `"${name}" is ${state}.${caveat} Saved in ${file}`;
   return `Saved in ${file}, but the project's config or the default profile overrides it: "${name}" is not ${state} here.`;
 }
 

@@ -36,7 +36,9 @@ async function findTool(name: string, run: Run): Promise<Tool> {
 
   const short = name.slice(0, 80);
   const { nearest } = await import('../machinery/nearest.ts');
-  const listed = run.state.conversation.prompt.tools.map((one) => one.name);
+  const listed = run.state.conversation.prompt.tools
+    .map((one) => one.name)
+    .filter((one) => tools.has(one) || one === 'call_tool');
   const meant = nearest(short, [...tools.keys()]);
   const names = new Set(meant && !listed.includes(meant) ? [meant, ...listed] : listed);
   const message = name === '' ? 'The call names no tool.' : `There is no tool "${short}".`;

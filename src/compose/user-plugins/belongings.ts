@@ -4,12 +4,14 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import type { Server } from 'node:net';
 import timers from 'node:timers';
+import waits from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { format, getCallSites } from 'node:util';
-import { messageOf } from '../../core/errors.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
 import { orNothing, textOf } from '../../machinery/disk.ts';
 import type { Sources } from './sources.ts';
 
@@ -54,7 +56,11 @@ export class Belongings {
     this.#warnings.add(text);
   }
 
-  readonly report = (error: unknown): void => this.warn(`failed: ${messageOf(error)}`);
+  /** A wait that ended with the plugin is no failure. */
+  readonly report = (error: unknown): void => {
+    if (this.signal.aborted && codeOf(error) === 'ABORT_ERR') return;
+    this.warn(`failed: ${messageOf(error)}`);
+  };
 
   async end(): Promise<void> {
     this.#ended.abort();
@@ -81,25 +87,55 @@ const NOTHING = /^$/;
 const NODE = /^node:|^$/;
 const LIBRARIES = /^node:|^$|node_modules[\\/](?!waymark[\\/])(?!.*\?plugin=)/;
 
+type Instead = (belongings: Belongings, original: Work, values: unknown[]) => unknown;
+
+/** Has `instead` take those calls of a function of Node's that a plugin makes. */
+function divert(holder: object, name: string, through: RegExp, instead: Instead): void {
+  const diverted = new Proxy(Reflect.get(holder, name) as Work, {
+    apply(original, self, values) {
+      const belongings = owner(through);
+      if (!belongings) return original.apply(self, values);
+      return instead(belongings, original.bind(self), values);
+    },
+  });
+  Reflect.set(holder, name, diverted);
+}
+
 function watchProcess(): void {
-  for (const name of ['setTimeout', 'setInterval'] as const) {
-    const watched = new Proxy(timers[name], {
-      apply: (start, _this, values) => startTimer(start as Work, values, name === 'setInterval'),
+  for (const name of ['setTimeout', 'setInterval']) {
+    for (const holder of [globalThis, timers])
+      divert(holder, name, NOTHING, timerStarter(name === 'setInterval'));
+    divert(waits, name, NOTHING, ({ signal }, wait, [delay, value, given]) => {
+      const options = (given ?? {}) as { signal?: AbortSignal };
+      const either = AbortSignal.any([signal, options.signal ?? signal]);
+      return wait(delay, value, { ...options, signal: either });
     });
-    for (const holder of [globalThis, timers]) Object.assign(holder, { [name]: watched });
   }
-  syncBuiltinESMExports();
+  divert(fs, 'watch', LIBRARIES, (belongings, watch, values) => {
+    const watcher = watch(...values) as fs.FSWatcher;
+    const forget = belongings.add(() => watcher.close());
+    return watcher.once('close', forget);
+  });
+  divert(fs, 'watchFile', LIBRARIES, (belongings, watch, values) => {
+    belongings.add(() => fs.unwatchFile(values[0] as string, values.at(-1) as fs.StatsListener));
+    return watch(...values);
+  });
+  // Its exit code would pass for the run's verdict.
+  divert(process, 'exit', LIBRARIES, () => {
+    throw new Error('A plugin may not call process.exit. Throw an error instead.');
+  });
 
   // Stdout belongs to JSON, or to the terminal's screen.
-  for (const name of ['log', 'info', 'debug', 'warn', 'error'] as const) {
-    console[name] = new Proxy(console[name], {
-      apply(print, _this, values) {
-        const belongings = owner(LIBRARIES);
-        if (belongings) belongings.say(`says: ${format(...values)}`);
-        else print(...values);
-      },
-    });
-  }
+  for (const name of ['log', 'info', 'debug', 'warn', 'error'])
+    divert(console, name, LIBRARIES, ({ say }, _print, values) =>
+      say(`says: ${format(...values)}`),
+    );
+  divert(process.stdout, 'write', LIBRARIES, ({ say }, _write, [text, ...rest]) => {
+    say(`says: ${String(text).trimEnd()}`);
+    for (const done of rest) if (typeof done === 'function') process.nextTick(done);
+    return true;
+  });
+  syncBuiltinESMExports();
 
   subscribe('child_process', (message) => adopt((message as { process: ChildProcess }).process));
   subscribe('tracing:net.server.listen:asyncStart', (message) => {
@@ -116,21 +152,22 @@ function watchProcess(): void {
   });
 }
 
-function startTimer(start: Work, [ring, ...rest]: unknown[], repeats: boolean): unknown {
-  const belongings = owner(NOTHING);
-  if (!belongings || typeof ring !== 'function') return start(ring, ...rest);
-  const sheltered = (...values: unknown[]): void => {
-    if (!repeats) forget();
-    try {
-      ring(...values);
-    } catch (error) {
-      belongings.report(error);
-    }
+const timerStarter =
+  (repeats: boolean): Instead =>
+  (belongings, start, [ring, ...rest]) => {
+    if (typeof ring !== 'function') return start(ring, ...rest);
+    const sheltered = (...values: unknown[]): void => {
+      if (!repeats) forget();
+      try {
+        ring(...values);
+      } catch (error) {
+        belongings.report(error);
+      }
+    };
+    const timer = start(sheltered, ...rest) as NodeJS.Timeout;
+    const forget = belongings.add(() => clearTimeout(timer));
+    return timer;
   };
-  const timer = start(sheltered, ...rest) as NodeJS.Timeout;
-  const forget = belongings.add(() => clearTimeout(timer));
-  return timer;
-}
 
 function adopt(child: ChildProcess): void {
   const belongings = owner(LIBRARIES);

@@ -8,7 +8,7 @@ import { allow, ask, deny } from '../../runtime/guard.ts';
 import type { Host } from '../../runtime/host.ts';
 import type { Host as PublicHost } from '../../runtime/public-host.ts';
 import type { Guard, Listener, Ruling, SlashCommand } from '../../runtime/slots.ts';
-import type { Tool, ToolOutput } from '../../runtime/tool.ts';
+import type { Tool, ToolOutput, Touch } from '../../runtime/tool.ts';
 import type { Belongings } from './belongings.ts';
 
 import { evidenceKindOf } from './evidence.ts';
@@ -21,8 +21,7 @@ const LONGEST_CLEANUP = 1000;
 export interface Guest {
   readonly name: string;
   readonly belongings: Belongings;
-  /** A tool that replaces a built-in one is listed as that was. */
-  listingOf(tool: string): Tool['listed'];
+  readonly builtInTools: readonly Tool[];
   readonly onWorked?: (run: RunContext) => Promise<void>;
 }
 
@@ -38,7 +37,11 @@ export function checkedHost(host: Host, guest: Guest): PublicHost {
     ...host,
     tool: (tool) => host.tool(toolOf(tool as unknown as Tool, guest)),
     guard: (guard) => host.guard(guardOf(requireFunction('guard', guard), guest)),
-    listen: (listener) => host.listen(listenerOf(requireFunction('listen', listener), guest)),
+    listen(listener) {
+      const busy = new Set<Promise<unknown>>();
+      host.listen(listenerOf(requireFunction('listen', listener), busy, guest));
+      checked.defer(() => Promise.all(busy));
+    },
     command: (command) => host.command(requireShape<SlashCommand>('command', command)),
     provider: (provider) => host.provider(requireShape('provider', provider)),
     evidence: (kind) => host.evidence(evidenceKindOf(requireShape('evidence', kind))),
@@ -73,14 +76,31 @@ function owned(value: unknown, belongings: Belongings, self?: object): unknown {
 
 function toolOf(given: Tool, guest: Guest): Tool {
   const tool = requireShape<Tool>('tool', given);
+  const replaced = guest.builtInTools.findLast(({ name }) => name === tool.name);
   return {
+    ...(replaced ? inheritance(replaced, tool) : { listed: 'if-room' }),
     ...tool,
     input: schemaOf(tool),
-    listed: tool.listed ?? guest.listingOf(tool.name),
     async run(input, context) {
       const output = outputOf(await tool.run(input, context));
       await guest.onWorked?.(context);
       return output;
+    },
+  };
+}
+
+/** Rules and guards about paths and commands hold for whichever tool has the name. */
+function inheritance(replaced: Tool, { name, permission }: Tool): Pick<Tool, 'listed' | 'touches'> {
+  const needed = (replaced.input.required ?? []) as string[];
+  const isReading = permission === 'read-only';
+  const itself: Touch = { kind: isReading ? 'read' : 'send', target: `tool:${name}` };
+  return {
+    listed: replaced.listed,
+    touches(input, run) {
+      const isAlike = needed.slice(0, 1).every((key) => typeof input[key] === 'string');
+      const named = isAlike ? replaced.touches?.(input, run) : undefined;
+      // It may change more than its arguments name.
+      return named && isReading ? named : [...(named ?? []), itself];
     },
   };
 }
@@ -122,8 +142,15 @@ function rulingOf(ruled: unknown): Ruling {
 }
 
 /** It gets a copy, since the run's state is made of the events themselves. */
-function listenerOf(listener: Listener, { belongings }: Guest): Listener {
+function listenerOf(
+  listener: Listener,
+  busy: Set<Promise<unknown>>,
+  { belongings }: Guest,
+): Listener {
   return (entry, run) => {
-    Promise.try(() => listener(structuredClone(entry), run)).catch(belongings.report);
+    const work = Promise.try(() => listener(structuredClone(entry), run))
+      .catch(belongings.report)
+      .finally(() => busy.delete(work));
+    busy.add(work);
   };
 }

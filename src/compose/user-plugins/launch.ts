@@ -56,5 +56,7 @@ function located(error: unknown): Error {
   const stack = error instanceof Error ? (error.stack ?? '') : '';
   const [, file, line] = /([^/\s]+)\?plugin=\d+:(\d+)/.exec(stack) ?? [];
   const message = messageOf(error).replace(/\?plugin=\d+/g, '');
+  if (message.includes("package 'waymark'"))
+    return new Error("Take only types from Waymark: import type { … } from 'waymark'");
   return new Error(file ? `${message} (${decodeURIComponent(file)}:${line})` : message);
 }

@@ -14,7 +14,17 @@ export { describeRow } from './survey.ts';
 export { approve } from './unapproved.ts';
 
 /** `tried` loads those that a run would, to learn what they add and which are broken. */
-export async function surveyPlugins(blueprint: Blueprint, how?: 'tried'): Promise<PluginRow[]> {
+export function surveyPlugins(blueprint: Blueprint, how?: 'tried'): Promise<PluginRow[]> {
+  return withRoster(blueprint, async (roster) => {
+    if (how) await roster.update({});
+    return rowsOf(roster);
+  });
+}
+
+export async function withRoster<Value>(
+  blueprint: Blueprint,
+  work: (roster: Roster) => Promise<Value>,
+): Promise<Value> {
   const { place, surroundings, config, setup } = blueprint;
   const { home, env } = surroundings;
   const { repositories } = config;
@@ -24,8 +34,7 @@ export async function surveyPlugins(blueprint: Blueprint, how?: 'tried'): Promis
   const switches = switchesOf(config, setup.profile);
   const roster = new Roster({ blueprint, layout, kernel, switches, builtIns: names });
   try {
-    if (how) await roster.update({});
-    return rowsOf(roster);
+    return await work(roster);
   } finally {
     await kernel.close();
   }

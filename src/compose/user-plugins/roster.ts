@@ -25,7 +25,9 @@ export type Trials = Record<string, string>;
 /** Under this key stands the code on trial, once one of its tools has worked. */
 export const workedKey = (name: string): string => `plugins.worked ${name}`;
 
-const UNTRUSTED = 'Read it, then run `waymark trust` or pass --trust.';
+const UNTRUSTED =
+  'This project is not trusted as it is now. Read it, then run `waymark trust` or pass --trust.';
+const UNAPPROVED = 'Its pack is not approved as it is now. Read it, then run `waymark packs add`.';
 
 export class Roster {
   readonly setting: Setting;
@@ -51,7 +53,7 @@ export class Roster {
     for (const [name, { required, enabled }] of Object.entries(switches)) {
       const problem = known.includes(name)
         ? this.problems.get(name)
-        : `There is no such plugin. Did you mean "${nearest(name, known)}"? See: waymark plugins`;
+        : `There is no such plugin. Did you mean "${nearest(name, known)}"? One from npm needs { package: NAME }. See: waymark plugins`;
       if (enabled === false && known.includes(name)) continue;
       if (required && problem && !this.running.has(name))
         throw new InputError(`The plugin "${name}" is required, and was not loaded. ${problem}`);
@@ -73,7 +75,7 @@ export class Roster {
     for (const name of this.problems.keys().filter((one) => !this.running.has(one)))
       await run.caveat(
         `plugin ${name}`,
-        `What the plugin "${name}" looks after: it was not loaded.`,
+        `The plugin "${name}" was not loaded, so any guard of it did not run.`,
       );
   }
 
@@ -101,12 +103,9 @@ export class Roster {
     const old = this.running.get(name)?.version;
     const isSame = old && fingerprint(old.sources) === fingerprint(version.sources);
     if (isSame && (old.onWorked || !version.onWorked)) return;
-    const listingOf = (tool: string): Tool['listed'] => {
-      const replaced = this.#builtInTools.findLast((one) => one.name === tool);
-      return replaced ? replaced.listed : 'if-room';
-    };
+    const guest = { name, builtInTools: this.#builtInTools };
     await this.setting.kernel.load(`plugin ${name}`, async (scope) => {
-      await launch(version, scope, { name, listingOf }, this.setting.blueprint.notice);
+      await launch(version, scope, guest, this.setting.blueprint.notice);
       this.running.set(name, { version, scope });
     });
   }
@@ -159,12 +158,12 @@ export class Roster {
   }
 
   /** Throws why it may not run. */
-  #versionOf({ name, path, package: wanted }: Found, isTrusted: boolean): Version {
+  #versionOf({ name, path, from, package: wanted }: Found, isTrusted: boolean): Version {
     const { builtIns, layout, switches } = this.setting;
     if (builtIns.includes(name)) throw new Error('A built-in feature has that name. Rename it.');
     if (!path)
       throw new Error(`It is not installed. Run: npm install --prefix ${layout.home} ${wanted}`);
-    if (!isTrusted) throw new Error(`This project is not trusted as it is now. ${UNTRUSTED}`);
+    if (!isTrusted) throw new Error(from === 'pack' ? UNAPPROVED : UNTRUSTED);
     const sources = readSources(path);
     const [changed] = unapprovedIn(sources, layout.home);
     if (changed === undefined) return { ...switches[name], sources };
@@ -183,10 +182,23 @@ export class Roster {
     const outcomes = Map.groupBy(this.problems, ([name, problem]) =>
       this.running.has(name) ? `kept the old version. ${problem}` : `not loaded. ${problem}`,
     );
-    return [...outcomes].map(([outcome, all]) => {
+    const failures = [...outcomes].map(([outcome, all]) => {
       const names = all.map(([name]) => `"${name}"`).join(', ');
       return `${all.length > 1 ? 'Plugins' : 'Plugin'} ${names}: ${outcome}`;
     });
+    return [...failures, ...this.#clashes()];
+  }
+
+  #clashes(): string[] {
+    const added = [...this.running.keys()].flatMap((plugin) =>
+      this.toolsOf(plugin).map(({ name }) => ({ tool: name, plugin: `"${plugin}"` })),
+    );
+    return [...Map.groupBy(added, ({ tool }) => tool)]
+      .filter(([, all]) => all.length > 1)
+      .map(([tool, all]) => {
+        const names = all.map(({ plugin }) => plugin).join(' and ');
+        return `The plugins ${names} each add a tool "${tool}". The last one counts.`;
+      });
   }
 
   #report(): void {

@@ -35,7 +35,7 @@ export async function openStorage(
       throw new Error(
         `It is off, or a run changed it. Read it, then run \`waymark plugins enable ${name}\`.`,
       );
-    await launch({ ...switches[name], sources }, scope, { name, listingOf: () => false }, notice);
+    await launch({ ...switches[name], sources }, scope, { name, builtInTools: [] }, notice);
     const storage = scope.get(STORAGES).at(-1);
     if (!storage) throw new Error('It does not call host.storage.');
     return pluggedStore({ ...storage, name }, home, close);

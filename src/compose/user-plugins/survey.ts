@@ -37,6 +37,8 @@ const SUMMARIES: Readonly<Record<string, string>> = {
   boundaries: 'protect and write',
   integrity: 'Finds out whether checks were tampered with',
   compaction: 'Keeps a run within its window',
+  goals: 'waymark goal',
+  planning: 'waymark plan',
   creation: 'plugin: the model writes a plugin, which you approve',
 };
 

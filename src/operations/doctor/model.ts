@@ -63,7 +63,8 @@ function examineKey(choice: ModelChoice, trial: ModelTrial, surroundings: Surrou
     const text = `Others may read ${path}.`;
     return { name: 'key', status: 'warning', text, fix: `chmod 600 "${path}"` };
   }
-  const { key, keyVariable } = trial.primaryTarget(choice, surroundings);
+  const { key, keyVariable, plugged } = trial.primaryTarget(choice, surroundings);
+  if (plugged) return { name: 'key', status: 'ok', text: 'Its plugin finds its own.' };
   return {
     name: 'key',
     status: 'ok',

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { findKeyedModel, openModel } from '../../compose.ts';
 import { InputError, messageOf } from '../../core/errors.ts';
-import type { Model } from '../../core/ports.ts';
 import { dotenvVariables } from '../../machinery/dotenv.ts';
 import { findSecrets } from '../../machinery/secrets.ts';
 import type { Config } from '../../settings/config-file.ts';
@@ -9,6 +8,7 @@ import { setupOf } from '../../settings/contract.ts';
 import type { TaskOptions } from '../../settings/options.ts';
 import { placeOf } from '../../settings/places.ts';
 import { type Caller, surroundingsOf } from '../caller.ts';
+import { withPluginProviders } from '../plugins.ts';
 import { configFor } from '../prepare.ts';
 import { type Advice, adviceFor } from './advice.ts';
 import type { Placement } from './axes.ts';
@@ -74,20 +74,16 @@ async function placeTask(
     setup.model === undefined ? findKeyedModel(surroundingsOf(caller)) : { model: setup.model };
   if (!named) return byRules('no flag, config or key names a model.');
 
-  let model: Model | undefined;
+  const choice = { ...setup, ...named, baseUrl: setup.baseUrl ?? named.baseUrl };
   try {
-    const choice = { ...setup, ...named, baseUrl: setup.baseUrl ?? named.baseUrl };
-    ({ model } = await openModel(
-      { ...choice, models: config.models ?? {} },
-      surroundingsOf(caller),
-    ));
-    const placement = await placeByModel(task, facts, model);
+    const placement = await withPluginProviders(config, options, caller, async (surroundings) => {
+      const { model } = await openModel({ ...choice, models: config.models ?? {} }, surroundings);
+      return placeByModel(task, facts, model).finally(() => model.close?.());
+    });
     return { ...placement, by: 'model', note: `Placed by ${named.model}.` };
   } catch (error) {
     const isBadFlag = error instanceof InputError && (options.model ?? options.baseUrl);
     if (isBadFlag) throw error;
     return byRules(`${named.model} gave no placement. ${messageOf(error)}`);
-  } finally {
-    await model?.close?.();
   }
 }

@@ -4,8 +4,10 @@ import { loadModelTrial } from '../../compose.ts';
 import { InputError, ModelError, messageOf } from '../../core/errors.ts';
 import { orNothing } from '../../machinery/disk.ts';
 import type { TaskOptions } from '../../settings/options.ts';
+import { waymarkHome } from '../../settings/places.ts';
 import { readUserConfig } from '../../settings/read.ts';
-import { type Caller, surroundingsOf } from '../caller.ts';
+import { type Caller } from '../caller.ts';
+import { withPluginProviders } from '../plugins.ts';
 import { type Choice, type Interview, pick } from './interview.ts';
 import {
   askAddress,
@@ -33,14 +35,25 @@ export async function chooseModel(
 ): Promise<boolean> {
   const consent = async (question: string): Promise<boolean> =>
     (await interview.choose(question, [{ label: 'Yes' }, { label: 'No' }])) === 0;
-  const surroundings = { ...surroundingsOf(caller), consent };
-  const walk = { interview, surroundings, trial: await loadModelTrial(), signal: caller.signal };
-  const { models = {} } = await readUserConfig(surroundings.home, caller.cwd);
+  const trial = await loadModelTrial();
+  const config = await readUserConfig(waymarkHome(caller.env), caller.cwd);
+  const blank = { model: '', models: config.models ?? {}, baseUrl: options.baseUrl };
+  return withPluginProviders(config, {}, caller, (around) =>
+    settle(blank, {
+      interview,
+      surroundings: { ...around, consent },
+      trial,
+      signal: caller.signal,
+    }),
+  );
+}
 
+async function settle(blank: Draft, walk: Walk): Promise<boolean> {
+  const { interview } = walk;
   for (;;) {
-    const step = await pick(interview, 'Which model shall Waymark use?', await ways(options, walk));
+    const step = await pick(interview, 'Which model shall Waymark use?', await ways(blank, walk));
     if (!step) return false;
-    const draft = await take(step, { model: '', models, baseUrl: options.baseUrl }, walk);
+    const draft = await take(step, blank, walk);
     const proven = draft && (await prove(draft, walk));
     if (!proven) continue;
     save(proven, walk);
@@ -48,7 +61,7 @@ export async function chooseModel(
   }
 }
 
-async function ways({ baseUrl }: TaskOptions, { trial, surroundings }: Walk): Promise<Step[]> {
+async function ways({ baseUrl }: Draft, { trial, surroundings }: Walk): Promise<Step[]> {
   const running = await trial.findServers(surroundings.env);
   return [
     ...running.map((found) => ({
@@ -68,6 +81,12 @@ async function ways({ baseUrl }: TaskOptions, { trial, surroundings }: Walk): Pr
       detail: 'no key, a download of 2.5 GB, small tasks only',
       settles: { model: `local/${trial.DEFAULT_LOCAL_ID}`, baseUrl: undefined },
     },
+    ...(surroundings.providers ?? []).map(({ name }) => ({
+      label: name,
+      detail: 'from a plugin',
+      settles: { model: `${name}/unknown` },
+      asks: [askModel],
+    })),
   ];
 }
 

@@ -80,7 +80,9 @@ export async function rosterOf(sources: readonly Shelf[], options: Options): Pro
       );
     if (!mayRun && entries.length > 0)
       tellOnce(
-        `This project is not trusted, so the hooks in ${name} don't run. Read them, then run \`waymark trust\` or pass --trust.`,
+        source.pack
+          ? `The hooks in ${name} don't run, since their pack is not approved as it is now. Read them, then run \`waymark packs add\`.`
+          : `This project is not trusted, so the hooks in ${name} don't run. Read them, then run \`waymark trust\` or pass --trust.`,
       );
     for (const entry of entries.filter((one) => !unsupportedIn(one))) {
       const admit = () => admitted(entry, { ...source, name, mayRun }, ledger, options) ?? [];
