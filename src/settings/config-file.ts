@@ -58,13 +58,14 @@ const fullSwitch = fields({
 export type Switch = z.infer<typeof fullSwitch>;
 export type Switches = Record<string, Switch>;
 
-/** A plugin's settings may be written as `true` or `false` alone. */
+/** A plugin's settings may be written as `true` or `false` alone, or as `waymark plugins` shows them. */
 const switches = z.record(
   z.string(),
   z.pipe(
-    z.transform((value): unknown =>
-      typeof value === 'object' ? (value ?? {}) : { enabled: value },
-    ),
+    z.transform((value): unknown => {
+      if (typeof value === 'object') return value ?? {};
+      return { enabled: value === 'on' || value === 'off' ? value === 'on' : value };
+    }),
     fullSwitch as z.ZodMiniType<Switch>,
   ),
 );

@@ -102,3 +102,21 @@ test('the built-in skill is listed apart', async () => {
   const { result } = await (await world()).waymark('skills', '--json');
   expect(result).toMatchObject({ skills: [], builtIn: [{ name: 'waymark' }] });
 });
+
+test('a switch may be written as it is listed', async () => {
+  const w = await world({ script: ['Done.'] });
+  putHome(w, { 'config.yaml': 'plugins: { shell: off, search: on }' });
+  await w.run('Go');
+  expect(w.requests[0].tools).toContain('grep');
+  expect(w.requests[0].tools).not.toContain('bash');
+});
+
+test("a plugin's faulty check fails the run, and is not called a crash of Waymark", async () => {
+  const w = await plugged(
+    "host.evidence({ name: 'e', judge: 'program', describe: () => 'so', check: () => true })",
+    { files: { 't.yaml': 'result: Go\nevidence: [{ plugin: e }]' }, script: ['Done.'] },
+  );
+  const ran = await w.run('--task', 't.yaml');
+  expect([ran.code, ran.result.status]).toEqual([1, 'failed']);
+  expect(shown(ran) + shown(await w.waymark('verify', 'last'))).not.toMatch(/crash/);
+});

@@ -34,7 +34,7 @@ export function evidenceKindOf(given: PluginEvidence): EvidenceKind {
         return { held: found.held, output, ...(judge === 'model' && { isOpinion: true }) };
       } catch (error) {
         if (error instanceof ModelError || error instanceof StoreError) throw error;
-        throw new Error(failure(error));
+        throw new InputError(failure(error));
       }
     },
   };
