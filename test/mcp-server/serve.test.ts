@@ -121,10 +121,31 @@ test('it verifies checks with no model, and runs a task to a verdict or a wait',
   });
   expect(here.requests).toEqual([]);
   expect((await use('run_task', { task: 'Make it', checks })).status).toBe('verified');
-  expect((await use('run_task', { checks })).status).toBe('verified');
+  expect(await use('run_task', { checks, constraints: ['Be brief.'] })).toMatchObject({
+    status: 'verified',
+    text: expect.stringContaining('weakened'),
+    caveats: [expect.stringContaining('weakened'), expect.stringContaining('not checked')],
+  });
   const { run, text } = await use('run_task', { task: 'Ask' });
   expect(text).toMatch(new RegExp(`Which pump\\?[^]*waymark resume ${run} --wait`));
   expect((await use('run_task', {})).isError).toBe(true);
+});
+
+test('calls that write take turns, a reader goes past them, and a cancelled one never starts', async () => {
+  const here = await world({ files: LEDGER });
+  const { use } = await connect(here);
+  const first = use('run_task', { checks: ['touch began; until test -f go; do sleep 0.05; done'] });
+  await expect.poll(() => here.has('began'), PATIENT).toBe(true);
+  const cancel = new AbortController();
+  const dropped = use('run_task', { checks: ['touch dropped'] }, { signal: cancel.signal });
+  const second = use('run_task', { checks: ['test -f go'] });
+  expect((await use('query_ledger', { equipment_id: 'PUMP-101' })).text).toContain('CP-80');
+  cancel.abort();
+  await expect(dropped).rejects.toThrow(/abort/i);
+  await use('query_ledger', { equipment_id: 'PUMP-101' });
+  here.put({ go: '' });
+  expect([(await first).status, (await second).status]).toEqual(['verified', 'verified']);
+  expect(here.has('dropped')).toBe(false);
 });
 
 test('a client gets no right that the user has not given', async () => {

@@ -48,7 +48,7 @@ export function describeStatus(
 }
 
 export function describeDetails(
-  { evidence, files, status, caveats }: Ending,
+  { evidence, files, status, caveats }: Pick<Ending, 'evidence' | 'files' | 'status' | 'caveats'>,
   paint: Paint,
 ): string[] {
   // An old failure's output would only bury the question.

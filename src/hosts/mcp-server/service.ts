@@ -21,6 +21,7 @@ import type { Caller } from '../../operations/caller.ts';
 import { findContracts } from '../../operations/tools.ts';
 import { type BenchOptions, withWorkbench } from '../../operations/workbench.ts';
 import type { Tool } from '../../runtime/tool.ts';
+import { Turns } from '../../runtime/turns.ts';
 import { Waiting } from '../../runtime/waiting.ts';
 import type { StartOptions } from '../../settings/options.ts';
 import { harmless, tell } from '../cli/output.ts';
@@ -37,6 +38,7 @@ export class Service {
   readonly #approvals = new Approvals();
   readonly #told = new Set<string>();
   readonly #working = new Set<Promise<unknown>>();
+  readonly #turns = new Turns();
   readonly #closing = new AbortController();
   readonly #caller: Caller = {
     env: process.env,
@@ -93,7 +95,8 @@ export class Service {
     context: ServerContext,
   ): Promise<CallToolResult> {
     // The workbench has `bash` and the like as well, which are not on offer.
-    if (!(await this.offered()).some((tool) => tool.name === name))
+    const tool = (await this.offered()).find((one) => one.name === name);
+    if (!tool)
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${name}".`);
 
     const report = reporterFor(context);
@@ -107,10 +110,13 @@ export class Service {
       },
     };
     const options = { ...this.#options, isApproved: (text: string) => approved.includes(text) };
-    const work =
-      name === TASK_TOOL.name
-        ? runTask(input, options, caller)
-        : withWorkbench(options, caller, (bench) => bench.call(name, input)).then(asResult);
+    const perform = async (): Promise<CallToolResult> => {
+      caller.signal?.throwIfAborted();
+      if (tool === TASK_TOOL) return runTask(input, options, caller);
+      return asResult(await withWorkbench(options, caller, (bench) => bench.call(name, input)));
+    };
+    // Calls share the folder, and one's writes must not pass for another's work.
+    const work = tool.permission === 'read-only' ? perform() : this.#turns.write(perform);
     const heartbeat = setInterval(report, HEARTBEAT, 'Still working.');
     this.#working.add(work);
     return work.finally(() => {

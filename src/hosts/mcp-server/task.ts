@@ -8,7 +8,7 @@ import type { Caller } from '../../operations/caller.ts';
 import { startRun } from '../../operations/start.ts';
 import { type BenchOptions, withWorkbench } from '../../operations/workbench.ts';
 import type { Tool } from '../../runtime/tool.ts';
-import { describeEnding, describeEvidence } from '../cli/verdict.ts';
+import { describeDetails, describeEnding, describeStatus } from '../cli/verdict.ts';
 
 interface Input {
   readonly task?: string;
@@ -44,6 +44,10 @@ export const TASK_TOOL: Tool = {
   run: () => Promise.reject(new Error('run_task is for MCP clients only.')),
 };
 
+const NO_EARLIER_STATE =
+  'Only these checks ran, on the files as they are. With no earlier state to compare with, a test that was weakened, skipped or deleted is not noticed.';
+const NO_WORK = 'The constraints were not checked: they bind only the work of a task.';
+
 const plain = (_colour: string, text: string): string => text;
 
 export async function runTask(
@@ -57,15 +61,9 @@ export async function runTask(
     // A user's check runs unasked. A client's is a command like any of a model's.
     for (const command of given.checks ?? []) await bench.permit('bash', { command });
   });
-  const joined = (key: 'checks' | 'constraints' | 'protect'): string[] => [
-    ...(options[key] ?? []),
-    ...(given[key] ?? []),
-  ];
-  const [checks, constraints, protect] = [
-    joined('checks'),
-    joined('constraints'),
-    joined('protect'),
-  ];
+  const checks = [...(options.checks ?? []), ...(given.checks ?? [])];
+  const constraints = [...(options.constraints ?? []), ...(given.constraints ?? [])];
+  const protect = [...(options.protect ?? []), ...(given.protect ?? [])];
   const whole = { ...options, checks, constraints, protect };
   if (given.task?.trim()) return resultOf(await startRun({ ...whole, task: given.task }, caller));
   if (checks.length > 0) return verify(whole, caller);
@@ -79,11 +77,10 @@ async function verify(options: BenchOptions, caller: Caller): Promise<CallToolRe
   const status = verdict.held ? 'verified' : 'stopped';
   // The file of a long output has gone with the workbench.
   const evidence = verdict.evidence.map((one) => ({ ...one, log: undefined }));
-  const lines = evidence.flatMap((one) => describeEvidence(one, plain));
-  return {
-    content: [{ type: 'text', text: [`${status}: ${verdict.reason}`, ...lines].join('\n') }],
-    structuredContent: { status, reason: verdict.reason, evidence },
-  };
+  const caveats = options.constraints?.length ? [NO_EARLIER_STATE, NO_WORK] : [NO_EARLIER_STATE];
+  const found = { status, reason: verdict.reason, evidence, caveats } as const;
+  const lines = [describeStatus(found, plain), ...describeDetails({ ...found, files: [] }, plain)];
+  return { content: [{ type: 'text', text: lines.join('\n') }], structuredContent: found };
 }
 
 function resultOf(result: Result): CallToolResult {
