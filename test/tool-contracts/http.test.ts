@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { requestOf } from '../../src/plugins/tool-contracts/request.ts';
@@ -158,6 +159,43 @@ test('pages are joined up to the limit, and the note leads to the rest', async (
   }
   expect(results[0]).toContain('10 of 25 remain');
   expect(results[8]).toContain('bad_paging');
+});
+
+test('pages may end in a 404 or null, and a list that ends early says so', async () => {
+  const { url, flags } = await service(({ url: { pathname, searchParams } }) => {
+    if (pathname === '/early') return { body: { data: [1], total: '3' } };
+    if (searchParams.get('page') === '1') return { body: { data: [1] } };
+    return pathname === '/missing' ? { status: 404 } : { body: { data: null } };
+  });
+  const paged = (path, paging) => ({
+    http: { url: url + path },
+    paging: { items: 'data', total: 'total', ...paging },
+  });
+  const files = contracts({
+    missing: paged('/missing', { by: 'page' }),
+    nothing: paged('/nothing', { by: 'page' }),
+    early: paged('/early', { by: 'cursor', next: 'next' }),
+  });
+  const calls = ['missing', 'nothing', 'early'].map((name) => [name, {}]);
+  const program = ['run_code', { code: 'return tools.early({})' }];
+  const { results } = await calling([...calls, program], { files, flags });
+  expect(results.slice(0, 2)).toEqual(Array(2).fill('1 item. None remain.\n[1]'));
+  expect(results[2]).toMatch(/1 of the 3 items.*not complete/);
+  expect(results.at(-1)).toContain('1 of the 3 items');
+});
+
+test('a compressed reply is read, and one that is no text is only named', async () => {
+  const { url, flags } = await service(({ url: { pathname }, socket }) => {
+    const isZip = pathname === '/zip';
+    socket.write(`HTTP/1.1 200 OK\r\n${isZip ? 'content-encoding: gzip\r\n' : ''}\r\n`);
+    socket.end(gzipSync('水泵'));
+  });
+  const files = contracts({
+    get: { input: { path: 'string，路径' }, http: { url: `${url}/{path}` } },
+  });
+  const calls = ['zip', 'raw'].map((path) => ['get', { path }]);
+  const { results } = await calling(calls, { files, flags });
+  expect(results).toEqual(['水泵', expect.stringContaining('not text')]);
 });
 
 test('a program gets every page, and long output whole', async () => {

@@ -5,7 +5,7 @@ import { ParseCache } from '../../machinery/parse-cache.ts';
 import type { Shelf } from '../../machinery/shelves.ts';
 import type { ShelvedContract, ToolContract } from './contract.ts';
 
-const CACHE_FORMAT = 1;
+const CACHE_FORMAT = 2;
 const NO_TRUST =
   'its tools are left out, since this project is not trusted as it stands. Read them, then run `waymark trust` or pass --trust.';
 

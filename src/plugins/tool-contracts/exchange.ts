@@ -1,6 +1,8 @@
 /** One request and its reply, through the user's proxy. */
 
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { pipeline } from 'node:stream';
+import { createUnzip } from 'node:zlib';
 import { orNothing } from '../../machinery/disk.ts';
 import { proxyFor } from '../../machinery/proxy.ts';
 import type { Environment } from './contract.ts';
@@ -40,12 +42,17 @@ export async function exchange(
 async function textOf(response: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
+  // Some servers compress unasked. An error of either stream reaches the loop.
+  const isZipped = /gzip|deflate/i.test(response.headers['content-encoding'] ?? '');
+  const body = isZipped ? pipeline(response, createUnzip(), () => undefined) : response;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length;
     if (size > LARGEST_REPLY) throw tooLarge('The reply passes the limit of 16 MB.');
     chunks.push(chunk);
   }
   const charset = /charset="?([\w-]+)/i.exec(response.headers['content-type'] ?? '')?.[1];
   const decoder = orNothing(() => new TextDecoder(charset)) ?? new TextDecoder();
-  return decoder.decode(Buffer.concat(chunks));
+  const text = decoder.decode(Buffer.concat(chunks));
+  if (!text.includes('\0')) return text;
+  return `(${size} bytes of ${response.headers['content-type'] ?? 'data'}, which are not text)`;
 }

@@ -2,7 +2,7 @@
 
 import { misfits } from '../../machinery/json-schema.ts';
 import { nearest } from '../../machinery/nearest.ts';
-import type { Endpoint, ToolContract } from './contract.ts';
+import { type Endpoint, SKIP, type ToolContract } from './contract.ts';
 import type { Complain } from './input.ts';
 import { argumentsIn, propertiesOf } from './template.ts';
 
@@ -11,9 +11,12 @@ const TAKEN =
   /^(read|write|edit|bash|grep|glob|ask_user|give_up|plan|propose_check|skill|delegate|remember|recall|web_fetch|browser|search_tools|call_tool|run_code|search_skills|read_skill|run_task|mcp__.*)$/;
 /** A scheme and host, or a variable that holds them, up to where the path begins. */
 const ORIGIN = /^(https?:\/\/|\$\{\w+\})([^/?#{}]|(?<=\$)\{\w+\})*([/?]|$)/i;
-/** A program, and the option after which it reads an argument as code. */
-const TAKES_CODE =
-  /(^|\/)((ba|z|da|k)?sh|python[\d.]*) (.* )?-[a-z]*c$|(^|\/)(node|perl|ruby) (.* )?(-[ep]|--eval)$/;
+/** The words after which a program reads code. What follows a script's name is the script's. */
+const TAKES_CODE = [
+  /(^|[/ ])((ba|z|da|k)?sh|fish|python[\d.]*) (?!\S+\.\w+ )(.* )?-[a-z]*c$/,
+  /(^|[/ ])(node|bun|perl|ruby|php|Rscript) (?!\S+\.\w+ )(.* )?(-[a-z]?[ep]|-r|--eval|--print)$/,
+  /(^|[/ ])[gm]?awk( -F ?\S+| -v \S+)*$/,
+];
 
 export function findFaults(contract: ToolContract, complain: Complain): void {
   const { name, command, module, http, paging, input } = contract;
@@ -26,6 +29,7 @@ export function findFaults(contract: ToolContract, complain: Complain): void {
   const known = [...Object.keys(propertiesOf(input)), ...(paging ? [paging.param] : [])];
   if (command) checkCommand(command, known, complain);
   if (http) checkEndpoint(http, known, complain);
+  checkSending(contract, complain);
   checkPaging(contract, complain);
   try {
     misfits({}, input);
@@ -42,7 +46,7 @@ function checkCommand(command: readonly string[], known: string[], complain: Com
     if (/^(-[\w-]+=)?\{\w+\}$/.test(word)) checkArguments(word, known, at, complain);
     if (!argumentsIn(word).some((one) => known.includes(one))) continue;
     if (index === 0) complain(at, 'must not let an argument choose the program.');
-    else if (TAKES_CODE.test(command.slice(0, index).join(' '))) {
+    else if (TAKES_CODE.some((words) => words.test(command.slice(0, index).join(' ')))) {
       complain(
         at,
         `would run an argument as code. Pass it on as one of its own, as in [sh, -c, 'wc "$1"', sh, "{path}"].`,
@@ -69,6 +73,15 @@ function checkEndpoint(http: Endpoint, known: string[], complain: Complain): voi
   if (body !== undefined && method === 'GET') complain(['http', 'body'], "can't go with GET.");
   if (typeof body === 'string' && !/^\{[^{}"]+\}$/.test(body))
     complain(['http', 'body'], 'must be keys and values, as in { id: "{id}" }.');
+}
+
+function checkSending({ http, input, paging, permission }: ToolContract, complain: Complain): void {
+  if (!http) return;
+  if (permission === 'read-only' && !['GET', 'POST'].includes(http.method))
+    complain(['permission'], `must be write or dangerous for ${http.method}.`);
+  const sent = [...argumentsIn(JSON.stringify(http)), paging && SKIP];
+  for (const name of Object.keys(propertiesOf(input)).filter((one) => !sent.includes(one)))
+    complain(['http'], `never sends "${name}". Put {${name}} in its url, query, headers or body.`);
 }
 
 function checkPaging(

@@ -2,7 +2,7 @@
 
 import { isObject, type Json, type JsonObject } from '../../api.ts';
 
-const TYPE = /^(string|number|integer|boolean|object|array)(\[\])?(\?)?(?:\s*[,:]\s*(.+))?$/s;
+const TYPE = /^(string|number|integer|boolean|object|array)(\[\])?(\?)?(?:\s*[,:，：]\s*(.+))?$/s;
 
 export type Complain = (path: readonly PropertyKey[], message: string) => void;
 

@@ -5,6 +5,7 @@ import { firstChars } from '../../machinery/clip.ts';
 import { type Page, type Paging, SKIP } from './contract.ts';
 import { tooLarge } from './failures.ts';
 import { at, jsonOf } from './json.ts';
+import { asText } from './template.ts';
 
 /** Characters, so that the result is not cut and its count stays true. */
 const ROOM = 30_000;
@@ -25,8 +26,10 @@ export async function readPages(paging: Paging, reading: Reading): Promise<ToolO
   const { skip, uncut } = reading;
   const items: Json[] = [];
   let [seen, size] = [0, 0];
-  for await (const { found, total } of pagesOf(paging, reading)) {
-    for (const item of found) {
+  let total: number | undefined;
+  for await (const page of pagesOf(paging, reading)) {
+    total = page.total ?? total;
+    for (const item of page.found) {
       if (seen++ < skip) continue;
       size += JSON.stringify(item).length + 2;
       if (uncut && size > PROGRAMS_ROOM) throw tooLarge('The items pass the limit of 32 MB.');
@@ -38,6 +41,12 @@ export async function readPages(paging: Paging, reading: Reading): Promise<ToolO
       }
       items.push(item);
     }
+  }
+  if (total !== undefined && seen < total) {
+    const gap = `The pages ended after ${seen} of the ${total} items that the service counts`;
+    // A program sees no note, and would take a part for the whole.
+    if (uncut) throw badPaging(`${gap}.`);
+    return outputOf(`${gap}, so this list is not complete.`, items);
   }
   const after = skip > 0 ? ` after the first ${skip}` : '';
   return outputOf(`${count(items.length, 'item')}${after}. None remain.`, items);
@@ -60,9 +69,14 @@ async function* pagesOf(
     if (visited.has(position)) throw badPaging('The pages go round in a circle.');
     visited.add(position);
 
-    const page = await reading.fetch(position);
+    const page = await reading.fetch(position).catch((error: unknown) => {
+      if (paging.by === 'page' && seen > 0 && isNotFound(error)) return undefined;
+      throw error;
+    });
+    if (!page) return;
     const body = jsonOf(page.text);
-    const found = paging.items === undefined ? body : at(body, paging.items);
+    const list = paging.items === undefined ? body : at(body, paging.items);
+    const found = list === null ? [] : list;
     if (!Array.isArray(found)) {
       const where = paging.items === undefined ? '' : ` at "${paging.items}"`;
       throw badPaging(`A page holds no list${where}. It begins: ${firstChars(page.text, 300)}`);
@@ -74,12 +88,17 @@ async function* pagesOf(
     seen += found.length;
 
     const stated = paging.total === undefined ? undefined : at(body, paging.total);
-    const total = typeof stated === 'number' ? stated : undefined;
+    const total = /^\d+$/.test(asText(stated)) ? Number(stated) : undefined;
     yield { found, total };
     if (paging.by !== 'page') position = pointerIn(page, body, paging);
     else if (found.length === 0 || seen >= (total ?? Infinity)) return;
     else position = Number(position) + 1;
   } while (position !== undefined);
+}
+
+/** Many services answer so for the page after the last. */
+function isNotFound(error: unknown): boolean {
+  return error instanceof ToolError && error.message.startsWith('HTTP 404.');
 }
 
 function pointerIn({ link }: Page, body: Json | undefined, paging: Paging): Position | undefined {
