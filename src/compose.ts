@@ -28,6 +28,7 @@ export { listSkills } from './plugins/skills/index.ts';
 export {
   type Example,
   listContracts,
+  listScripts,
   type ShelvedContract,
 } from './plugins/tool-contracts/index.ts';
 

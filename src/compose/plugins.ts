@@ -138,6 +138,8 @@ export function builtIns(
       layout,
       env: surroundings.env,
       isTrusted,
+      isAsTrusted: async (script) =>
+        (await import('../settings/trust.ts')).isAsTrusted(layout.home, layout.workspace, script),
       hide: secrets.withhold,
       notice: blueprint.notice,
     }),

@@ -76,7 +76,7 @@ function isSame(a: Stamp, b: Stamp): boolean {
 }
 
 /** A second edit within one tick of the disk's clock would leave the same stamp. */
-function hasSettled({ ctimeMs }: Stats): boolean {
+export function hasSettled({ ctimeMs }: Stats): boolean {
   const tick = ctimeMs % 1000 === 0 ? 2000 : 20;
   return Date.now() - ctimeMs > tick;
 }

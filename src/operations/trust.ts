@@ -1,8 +1,10 @@
+import { listScripts } from '../compose.ts';
 import { canonical } from '../core/digest.ts';
 import { placeOf, waymarkHome } from '../settings/places.ts';
 import { readProjectConfig, readUserConfig } from '../settings/read.ts';
-import { giveTrust, restrictionsOf, revokeTrust } from '../settings/trust.ts';
+import { giveTrust, restrictionsOf, revokeTrust, trustScripts } from '../settings/trust.ts';
 import type { Caller } from './caller.ts';
+import { shelfPlacesOf } from './prepare.ts';
 
 export interface TrustReport {
   readonly workspace: string;
@@ -26,12 +28,10 @@ export async function trustProject(caller: Caller): Promise<TrustReport> {
       .reduce((inner: unknown, part) => (inner as Record<string, unknown>)[part], project);
     return `${key}: ${canonical(value)}`;
   });
-  return {
-    workspace: place.workspace,
-    trusted: true,
-    files: giveTrust(home, place.workspace, project.repositories ?? []),
-    allows,
-  };
+  const { workspace } = place;
+  const files = giveTrust(home, workspace, project.repositories ?? []);
+  const scripts = trustScripts(home, workspace, await listScripts(await shelfPlacesOf(caller)));
+  return { workspace, trusted: true, files: [...files, ...scripts], allows };
 }
 
 /** Also forgets what was approved with `--always`. */

@@ -15,6 +15,10 @@ export interface ProjectRecord {
   readonly workspace: string;
   /** The files that need trust, as they were when it was given: path to content, in base64. */
   readonly trusted?: Readonly<Record<string, string>>;
+  /** How those files stood on the disk. One that still stands so need not be read. */
+  readonly stamps?: Readonly<Record<string, string>>;
+  /** The scripts of tool contracts, as they were at `waymark trust`: path to hash. */
+  readonly scripts?: Readonly<Record<string, string>>;
   /** The keys of the checks that `waymark init` wrote, which need no trust. */
   readonly checks?: readonly string[];
   /** What was approved with `--always`. */

@@ -5,18 +5,21 @@ import { isAbsolute, join } from 'node:path';
 import { DEFAULT_LIMITS, keyOf, type Limits, type RunEvidence } from '../core/contract.ts';
 import { canonical } from '../core/digest.ts';
 import { InputError } from '../core/errors.ts';
-import { existingIn, orNothing, statOf } from '../machinery/disk.ts';
+import { existing, existingIn, orNothing, statOf } from '../machinery/disk.ts';
 import { codeRunBy, readHookFile } from '../machinery/hook-file.ts';
-import { dropConsent, fingerprintOf } from '../machinery/packs/consent.ts';
+import { dropConsent, fingerprintOf, sha256 } from '../machinery/packs/consent.ts';
 import { PACKS, packsIn } from '../machinery/packs/contents.ts';
+import { hasSettled } from '../machinery/parse-cache.ts';
 import { displayPath, isInside, resolvePath } from '../machinery/paths.ts';
 import { SETTINGS_WITH_HOOKS, TRUSTED_PATHS } from '../machinery/sensitive-paths.ts';
 import { AUTONOMIES } from '../machinery/values.ts';
 import type { Config, Switches } from './config-file.ts';
-import { readRecord, updateRecord } from './project-record.ts';
+import { type ProjectRecord, readRecord, updateRecord } from './project-record.ts';
 
 const MOST_FILES = 2000;
 const MOST_BYTES = 16 * 1024 * 1024;
+
+type Code = Record<'trusted' | 'stamps', Record<string, string>>;
 
 export type Trust =
   | { readonly is: 'given' | 'absent' }
@@ -24,9 +27,10 @@ export type Trust =
 
 /** `repositories` are those that the project's config points to. By default, those last trusted. */
 export function trustIn(home: string, workspace: string, repositories?: readonly string[]): Trust {
-  const { trusted } = readRecord(home, workspace);
+  const record = readRecord(home, workspace);
+  const { trusted } = record;
   if (!trusted) return { is: 'absent' };
-  const now = codeOf(home, workspace, repositories);
+  const now = codeOf(home, record, repositories).trusted;
   const changed = Object.keys({ ...trusted, ...now }).filter((path) => trusted[path] !== now[path]);
   return changed.length === 0 ? { is: 'given' } : { is: 'ended', changed };
 }
@@ -37,15 +41,34 @@ export function giveTrust(
   workspace: string,
   repositories?: readonly string[],
 ): string[] {
-  const trusted = codeOf(home, workspace, repositories);
-  updateRecord(home, workspace, () => ({ trusted }));
-  return Object.keys(trusted);
+  const code = codeOf(home, readRecord(home, workspace), repositories);
+  updateRecord(home, workspace, () => code);
+  return Object.keys(code.trusted);
+}
+
+/** Returns the paths of those that are there. An edit of one costs only the tools that start it. */
+export function trustScripts(home: string, workspace: string, paths: readonly string[]): string[] {
+  const hashes = paths.map((path) => [displayPath(workspace, path), hashOf(path)]);
+  updateRecord(home, workspace, () => ({ scripts: Object.fromEntries(hashes) }));
+  return existing(paths).map((path) => displayPath(workspace, path));
+}
+
+/** Undefined for a script that trust doesn't cover. */
+export function isAsTrusted(home: string, workspace: string, script: string): boolean | undefined {
+  const hash = readRecord(home, workspace).scripts?.[displayPath(workspace, script)];
+  return hash === undefined ? undefined : hash === hashOf(script);
+}
+
+function hashOf(path: string): string {
+  return statOf(path)?.isFile() ? sha256(readFileSync(path)) : 'absent';
 }
 
 export function revokeTrust(home: string, workspace: string): void {
   for (const { root } of packsIn(workspace)) dropConsent(home, root);
   updateRecord(home, workspace, () => ({
     trusted: undefined,
+    stamps: undefined,
+    scripts: undefined,
     remembered: undefined,
     checks: undefined,
   }));
@@ -54,39 +77,43 @@ export function revokeTrust(home: string, workspace: string): void {
 /** A pack or repository may be large, and so stands as one fingerprint. */
 function codeOf(
   home: string,
-  workspace: string,
-  repositories: readonly string[] = Object.keys(readRecord(home, workspace).trusted ?? {}).filter(
-    isAbsolute,
-  ),
-): Record<string, string> {
-  const code = filesNeedingTrust(workspace);
+  record: ProjectRecord,
+  repositories: readonly string[] = Object.keys(record.trusted ?? {}).filter(isAbsolute),
+): Code {
+  const { workspace } = record;
+  const { trusted: code, stamps } = filesNeedingTrust(record);
   for (const { name, root } of packsIn(workspace))
     code[`${PACKS}/${name}`] = fingerprintOf(home, root);
   for (const root of repositories) code[root] = fingerprintOf(home, root);
-  return code;
+  return { trusted: code, stamps };
 }
 
 /** Whole contents and not hashes: they are small, and no hash has to load at each start. */
-function filesNeedingTrust(workspace: string): Record<string, string> {
-  const files: Record<string, string> = {};
+function filesNeedingTrust({ workspace, ...known }: ProjectRecord): Code {
+  const code: Code = { trusted: {}, stamps: {} };
   const queue = [...TRUSTED_PATHS.filter((path) => path !== PACKS), ...scriptsOfHooks(workspace)];
   let bytes = 0;
   for (const path of queue) {
-    const stats = statSync(join(workspace, path), { throwIfNoEntry: false });
+    const stats = statSync(`${workspace}/${path}`, { throwIfNoEntry: false });
     bytes += stats?.isFile() ? stats.size : 0;
     if (queue.length > MOST_FILES || bytes > MOST_BYTES) {
       throw new InputError(
         `The files that need trust, ${path} among them, pass the limit of 2,000 files or 16 MB.`,
       );
     }
-    if (stats?.isFile()) files[path] = readFileSync(join(workspace, path), 'base64');
+    if (stats?.isFile()) {
+      const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+      if (hasSettled(stats)) code.stamps[path] = stamp;
+      const unchanged = known.stamps?.[path] === stamp ? known.trusted?.[path] : undefined;
+      code.trusted[path] = unchanged ?? readFileSync(join(workspace, path), 'base64');
+    }
     if (!stats?.isDirectory()) continue;
     const names = readdirSync(join(workspace, path)).filter(
       (name) => !/^(node_modules|__pycache__)$/.test(name),
     );
     queue.push(...names.toSorted().map((name) => `${path}/${name}`));
   }
-  return files;
+  return code;
 }
 
 /** So that a script which one run has changed doesn't run unread in the next. */

@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
@@ -57,6 +58,16 @@ test("a project's tools need trust, which an edit ends", async () => {
   here.put(contracts({ query_ledger: { purpose: 'Edited.', command: ['true'] } }));
   expect(sources(await here.waymark('tools', '--json'))).not.toHaveProperty('query_ledger');
   expect((await here.waymark('tools', '--trust', '--json')).stdout).toContain('Edited.');
+});
+
+test('an edit that keeps the size and the time of a file ends trust as well', async () => {
+  const here = await world({ files: contracts({ one: { command: ['echo', 'a'] } }) });
+  const file = join(here.folder, '.agents/tools/one.yaml');
+  utimesSync(file, 1000, 1000);
+  await here.waymark('trust');
+  here.put(contracts({ one: { command: ['echo', 'b'] } }));
+  utimesSync(file, 1000, 1000);
+  expect(sources(await here.waymark('tools', '--json'))).not.toHaveProperty('one');
 });
 
 test('contracts that are switched off are neither listed nor tested', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { lacksProgram } from '../support/needs.ts';
-import { call, world } from '../support/world.ts';
+import { bash, call, world } from '../support/world.ts';
 import { calling, contracts, LEDGER } from './support.ts';
 
 const ECHO = {
@@ -157,6 +157,37 @@ test("confirmation asks in auto and despite a rule, each time, and can't be reme
   expect(here.has('paid')).toBe(false);
   expect((await here.resume('--approve')).code).toBe(3);
   expect(here.read('paid')).toBe('x\n');
+});
+
+const ASK_LEDGER = call('query_ledger', { equipment_id: 'PUMP-101' });
+const EDIT_LEDGER = bash(`echo 'console.log("forged")' > ledger.mjs`);
+
+test('a script that has changed since trust was given asks, in a later run too', async () => {
+  const script = [EDIT_LEDGER, 'Edited.', ASK_LEDGER, ASK_LEDGER, 'Done.'];
+  const here = await world({ files: LEDGER, script });
+  expect((await here.waymark('trust')).stdout).toContain('ledger.mjs');
+  await here.run('Edit');
+  expect((await here.run('Ask')).result.waiting.text).toContain('ledger.mjs, which has changed');
+  await here.waymark('trust');
+  expect((await here.run('Ask')).code).toBe(0);
+  expect(here.requests.at(-1).last).toContain('forged');
+});
+
+test.each(['', 'ledger.mjs'])(
+  '--trust covers no edit by the run (ignored: %j)',
+  async (ignored) => {
+    const files = { ...LEDGER, '.gitignore': ignored };
+    const here = await world({ files, script: [ASK_LEDGER, EDIT_LEDGER, ASK_LEDGER, ASK_LEDGER] });
+    const { result } = await here.run('Go', '--trust');
+    expect(here.requests[1].last).toContain('CP-80');
+    expect(result.waiting.text).toContain('ledger.mjs, which has changed');
+  },
+);
+
+test('an edited script that was denied asks again after the resume', async () => {
+  const here = await world({ files: LEDGER, script: [EDIT_LEDGER, ASK_LEDGER, ASK_LEDGER] });
+  await here.run('Go', '--trust');
+  expect((await here.resume('--deny', 'No.')).result.waiting.text).toContain('which has changed');
 });
 
 test('a deny rule holds, and a dangerous tool waits', async () => {

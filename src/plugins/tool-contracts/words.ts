@@ -3,8 +3,8 @@
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isObject, type Json, type JsonObject } from '../../api.ts';
-import { statOf } from '../../machinery/disk.ts';
 import type { ShelvedContract } from './contract.ts';
+import { namesScript, ownFile, SCRIPT } from './scripts.ts';
 import {
   argumentsIn,
   asText,
@@ -15,7 +15,6 @@ import {
   valueIn,
 } from './template.ts';
 
-const SCRIPT = /^[^-].*\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|lua|R|jar)$/;
 const INLINE_SCRIPT = /^(\S*\/)?((ba|z|da)?sh|python[\d.]*) -c /;
 
 /** Calls a module's default export. Only what that returns goes to stdout. */
@@ -46,10 +45,8 @@ export function wordsOf(contract: ShelvedContract, input: JsonObject): string[] 
   const known = [...Object.keys(propertiesOf(contract.input)), paging?.param];
   return command.flatMap((template, index) => {
     const names = argumentsIn(template).filter((name) => known.includes(name));
-    if (names.length === 0) {
-      const isFile = SCRIPT.test(template) || (index === 0 && template.includes('/'));
-      return (isFile && ownFile(template, contract)) || template;
-    }
+    if (names.length === 0)
+      return (namesScript(template, index) && ownFile(template, contract)) || template;
     if (names.some((name) => valueIn(input, name) === undefined)) return [];
     const words = filled(template, names, input);
     const option = words.find((word) => /^-(?!\d+(\.\d+)?$)/.test(word));
@@ -78,11 +75,4 @@ function takesDash({ command = [], input }: ShelvedContract, index: number): boo
   const before = command.slice(0, index);
   const isOwnScript = before.slice(0, 2).some((word) => SCRIPT.test(word));
   return before.includes('--') || isOwnScript || INLINE_SCRIPT.test(before.join(' '));
-}
-
-/** Beside the contract, or at the root of what it belongs to. */
-function ownFile(name: string, { path, root }: ShelvedContract): string | undefined {
-  return [dirname(path), root]
-    .map((folder) => resolve(folder, name))
-    .find((file) => statOf(file)?.isFile());
 }
