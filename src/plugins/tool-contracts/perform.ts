@@ -22,17 +22,17 @@ export async function perform(
   const limit = AbortSignal.timeout(timeout);
   const signal = AbortSignal.any([run.signal, limit]);
   const call = { contract, env, run, signal, deadline: Date.now() + timeout };
+  const { paging } = contract;
+  const { [SKIP]: skip = 0, ...rest } = input;
+  const own = paging ? rest : input;
+  const fetch = async (position?: Position): Promise<Page> => {
+    const page = await fetchPage(own, position, call);
+    return { ...page, text: run.mask(page.text) };
+  };
   try {
-    if (!contract.paging) {
-      const text = run.mask((await fetchPage(input, undefined, call)).text);
-      return { text, value: jsonOf(text) };
-    }
-    const { [SKIP]: skip = 0, ...own } = input;
-    const fetch = async (position: Position | undefined): Promise<Page> => {
-      const page = await fetchPage(own, position, call);
-      return { ...page, text: run.mask(page.text) };
-    };
-    return await readPages(contract.paging, { skip: Number(skip), uncut: run.uncut, fetch });
+    if (paging) return await readPages(paging, { skip: Number(skip), uncut: run.uncut, fetch });
+    const { text } = await fetch();
+    return { text, value: jsonOf(text) };
   } catch (error) {
     throw limit.aborted ? timedOut(contract) : error;
   }
