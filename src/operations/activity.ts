@@ -87,6 +87,18 @@ export function activitiesOf({ event }: Entry): Activity[] {
   }
 }
 
+const FIRST_SHOWN = 10;
+const THEN_EVERY = 100;
+
+/** Code may make a thousand calls. A person is shown the first few, and then a running count. */
+export function foldOf(call: string): { readonly line?: string } | undefined {
+  const number = Number(/\/(\d+)$/.exec(call)?.[1] ?? 0);
+  if (number <= FIRST_SHOWN) return undefined;
+  if (number === FIRST_SHOWN + 1)
+    return { line: '… more calls: `waymark show --json` has them all' };
+  return number % THEN_EVERY === 0 ? { line: `… ${number} calls` } : {};
+}
+
 function ofInner(id: string, inner: Inner | undefined): Activity[] {
   return inner ? [{ type: 'call', id, tool: inner.tool, input: inner.input }] : [];
 }

@@ -40,7 +40,7 @@ export async function performCalls(calls: readonly PendingCall[], run: Run): Pro
 }
 
 export async function settle(
-  { call, result, wrote, ready }: Performed,
+  { call, result, whole, wrote, ready }: Performed,
   run: Run,
   refused?: Inner,
 ): Promise<void> {
@@ -48,12 +48,14 @@ export async function settle(
   if (wrote) for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, wrote);
   if (!ready) return;
   for (const hook of run.slots.get(AFTER_CALL)) await hook(run, ready.touches);
-  await reportCall(ready, result, run);
+  await reportCall(ready, { ...result, text: whole ?? result.text }, run);
 }
 
 interface Performed {
   readonly call: string;
   readonly result: CallResult;
+  /** The text for hooks, where the result holds only its start. */
+  readonly whole?: string;
   /** Absent where the call was not carried out. */
   readonly ready?: ReadyCall;
   readonly wrote?: ClearedCall;
@@ -85,9 +87,9 @@ export async function perform(
   }
   run.signal.throwIfAborted();
   await run.append({ type: 'call.started', call: call.id, readOnly, repeatable, inner });
-  const result = await execute(ready, clearance.grant, run, keep);
+  const outcome = await execute(ready, clearance.grant, run, keep);
   if (wrote) await run.tracker.afterCall(paths);
-  return { call: call.id, result, wrote, ready };
+  return { call: call.id, ...outcome, wrote, ready };
 }
 
 async function execute(
@@ -95,7 +97,7 @@ async function execute(
   grant: Grant,
   run: Run,
   keep?: Keep,
-): Promise<CallResult> {
+): Promise<Pick<Performed, 'result' | 'whole'>> {
   const context = Object.create(run, {
     call: { value: call.id },
     grant: { value: grant },
@@ -106,16 +108,15 @@ async function execute(
     const { value, ...result } = typeof output === 'string' ? { text: output } : output;
     if (keep) {
       const { text, stop, display } = result;
+      const start = clip(run.mask(text), LONGEST_KEPT);
       return {
-        text: clip(run.mask(text), LONGEST_KEPT),
-        stop,
-        display,
-        kept: keep({ text, value }),
+        result: { text: start, stop, display, kept: keep({ text, value }) },
+        whole: clip(run.mask(typeof value === 'string' ? value : text), LONGEST_RESULT),
       };
     }
-    return { ...result, text: fit(result.text, run) || '(no output)' };
+    return { result: { ...result, text: fit(result.text, run) || '(no output)' } };
   } catch (error) {
-    return toFailure(error, call, run);
+    return { result: toFailure(error, call, run) };
   }
 }
 

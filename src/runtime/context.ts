@@ -66,8 +66,12 @@ export interface RunContext {
   readonly journalOf: (child: string) => Promise<Iterable<Entry>>;
   /** The tools that this run may call, by the names that the model uses. */
   readonly tools: () => ReadonlyMap<string, Tool>;
+  /** The names of those that the model has in its list. */
+  readonly listedTools: () => string[];
   /** Has every source of tools find all of its own. Returns why some could not. */
   readonly discover: () => Promise<string[]>;
+  /** Whether `invoke` has begun a call under this id since the model's last reply. */
+  readonly hasInvoked: (id: string) => boolean;
   /**
    * Calls a tool through the guards and the journal. Under one id, it takes effect at most once.
    * With `keep` it is a program's call: uncut, and refused if the id was used for another call.

@@ -27,6 +27,8 @@ const GATEWAYS: readonly string[] = [SEARCH_TOOLS, CALL_TOOL];
 
 /** The record of the unlisted tools that the model knows of, each with its schema's digest. */
 const TOLD = 'tools told';
+/** The record of the names that notes have announced. */
+const ANNOUNCED = 'tools announced';
 
 /** By the names that the model uses. */
 export function toolsOf({ slots, charter: { role } }: Run): Map<string, Tool> {
@@ -126,7 +128,8 @@ export function someOf(names: readonly string[], tokens: number): string {
 export async function announceTools(run: Run): Promise<void> {
   const told = toldIn(run);
   const listed = new Map(run.state.conversation.prompt.tools.map((tool) => [tool.name, tool]));
-  const late = [...toolsOf(run).values()].filter((tool) => {
+  const tools = toolsOf(run);
+  const late = [...tools.values()].filter((tool) => {
     const name = portableName(tool.name);
     if (tool.listed === false || GATEWAYS.includes(name)) return false;
     const shown = listed.get(name);
@@ -135,12 +138,20 @@ export async function announceTools(run: Run): Promise<void> {
   if (late.length === 0) return;
 
   const names = late.map(({ name }) => portableName(name));
-  const text =
-    `Now available, new or changed (${count(late.length, 'tool')}): ${someOf(names, NOTE)}. ` +
-    `${SEARCH_TOOLS} shows a tool's arguments, and ${CALL_TOOL} calls it.`;
-  await run.note('tools', text);
-  await run.keep(TOLD, text);
+  await run.note('tools', announcement(names));
+  // After a compaction, one note stands for all of them.
+  const earlier = (run.recall(ANNOUNCED) ?? []) as string[];
+  const all = [...new Set([...names, ...earlier])].filter((name) => tools.has(name));
+  await run.record(ANNOUNCED, all);
+  await run.keep(TOLD, announcement(all));
   await markAsTold(late, run);
+}
+
+function announcement(names: readonly string[]): string {
+  return (
+    `Now available, new or changed (${count(names.length, 'tool')}): ${someOf(names, NOTE)}. ` +
+    `${SEARCH_TOOLS} shows a tool's arguments, and ${CALL_TOOL} calls it.`
+  );
 }
 
 function toldIn(run: Run): JsonObject {

@@ -216,7 +216,12 @@ export class Run implements RunContext {
 
   readonly tools = (): ReadonlyMap<string, Tool> => toolsOf(this);
 
+  readonly listedTools = (): string[] =>
+    this.state.conversation.prompt.tools.map(({ name }) => name);
+
   readonly discover = (): Promise<string[]> => discoverTools(this);
+
+  readonly hasInvoked = (id: string): boolean => this.log.innerCall(id) !== undefined;
 
   readonly invoke = async (
     id: string,

@@ -24,7 +24,8 @@ test('the reference server gives text, images, structure and resources', async (
     },
   );
   expect((await run('Try them')).code).toBe(0);
-  expect(requests[0].raw).toContain('search_tools finds: everything');
+  expect(requests[0].raw).toContain('There are: everything.');
+  expect(requests[0].raw.match(/: everything/g)).toHaveLength(1);
   expect(requests[1].last).toContain('mcp__everything__get-sum');
   expect(requests[2].last).toContain('42');
   expect(requests[3].raw).toContain('data:image/png;base64,iVBOR');

@@ -170,6 +170,38 @@ test('a replay that takes another course is stopped', async () => {
   expect(place.read('log')).toBe('0\n');
 });
 
+test.each(['return 1', 'throw 1'])('a replay that ends early with %s is stopped', async (end) => {
+  const local = `if (new Date(0).getHours() > 0) ${end};
+    await tools.bash({ command: 'echo first >> log' });
+    await tools.bash({ command: 'echo pay >> log' });`;
+  const script = [code(local), 'Done.'];
+  const place = await world({ files: ASK_FOR_PAY, env: { TZ: 'UTC' }, script });
+  await place.run('Pay');
+  await place.start(['resume', 'last', '--approve'], { env: { TZ: 'Asia/Tokyo' } }).done;
+  expect(place.requests[1].last).toMatch(/replay_diverged[^]*ended early/);
+  expect(place.read('log')).toBe('first\n');
+});
+
+test('a person is shown the first calls of a loop, and then a count', async () => {
+  const loop = `for (let n = 0; n < 120; n++) await tools.read({ path: 'no' + n }).catch(() => {});`;
+  const place = await world({ script: [code(loop), 'Done.'] });
+  const { stderr } = await place.start(['run', 'Work', ...place.modelFlags]).done;
+  expect(stderr.match(/→ read/g)).toHaveLength(10);
+  expect(stderr).toContain('… 100 calls');
+  expect(stderr.split('\n').length).toBeLessThan(40);
+});
+
+test('a hook sees the whole result of a call in code', async () => {
+  const hooks = {
+    PostToolUse: [{ matcher: 'Read', hooks: [{ type: 'command', command: 'cat > seen' }] }],
+  };
+  const text = 'x'.repeat(1500);
+  const place = await outcomes([`await tools.read({ path: 'long' });`], {
+    files: { long: text, '../home/.claude/settings.json': JSON.stringify({ hooks }) },
+  });
+  expect(place.read('seen')).toContain(text);
+});
+
 test.each([[[]], [['Go on']]])(
   'after kill -9, a call that was under way is not made again unasked (%j)',
   async (words) => {

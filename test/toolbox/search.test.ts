@@ -127,6 +127,41 @@ test('a tool that appears later is announced once, and the list stays', async ()
   expect(third.body.tools).toEqual(first.body.tools);
 });
 
+test('a search repeats of a listed tool only its signature, unless it is named', async () => {
+  const files = pluginWith([{ name: 'scan_file', description: 'Read a scanned file.' }]);
+  const place = await world({ files, script: [search('read a file'), search('read'), 'Done.'] });
+  await place.run('Look');
+  expect(place.requests[1].last).toContain('## scan_file\nAlready in your list.\nSignature:');
+  expect(place.requests[1].last).not.toContain('## read');
+  expect(place.requests[2].last).toMatch(/## read\n.*\nArguments:/);
+});
+
+test('a compaction keeps the names of all the tools that appeared later', async () => {
+  const compacted = (request) => request.headers['x-waymark-purpose'] === 'compaction';
+  const overflow = {
+    status: 400,
+    body: {
+      error: {
+        code: 'context_length_exceeded',
+        message: "This model's maximum context length is 8192 tokens.",
+      },
+    },
+  };
+  const place = await world({
+    script: (request, index) => {
+      if (index === 3) return { error: overflow };
+      return compacted(request) ? 'We talked.' : 'Words. '.repeat(1500);
+    },
+  });
+  await place.run('Hello');
+  place.put(pluginWith([{ name: 'late_one' }]));
+  await place.resume('One');
+  place.put(pluginWith([{ name: 'late_one' }, { name: 'late_two' }]));
+  await place.resume('Two');
+  await place.resume('Three');
+  expect(place.requests.at(-1).raw).toContain('(2 tools): late_two, late_one');
+});
+
 const ODD = {
   tree: object(
     { top: { $ref: '#/$defs/node' } },

@@ -1,6 +1,6 @@
 import { gistOf } from '../../core/gist.ts';
 import { count, describeCost } from '../../core/limits.ts';
-import type { Activity } from '../../operations/activity.ts';
+import { type Activity, foldOf } from '../../operations/activity.ts';
 import type { Paint } from './output.ts';
 import { oneLine } from './status-line.ts';
 
@@ -27,11 +27,14 @@ export function lineFor(activity: Activity, paint: Paint): string | undefined {
       return `≡ round ${activity.round} ${paint('dim', `(${oneLine(activity.reason)})`)}`;
     case 'compacted':
       return paint('dim', `≡ compacted: ${oneLine(activity.reason)}`);
-    case 'call':
+    case 'call': {
+      const fold = foldOf(activity.id);
+      if (fold) return fold.line && paint('dim', fold.line);
       if (activity.tool === 'plan') return undefined;
       return `→ ${oneLine(`${activity.tool} ${gistOf(activity.input)}`)}`;
+    }
     case 'call_result': {
-      if (activity.error === undefined) return undefined;
+      if (activity.error === undefined || foldOf(activity.id)) return undefined;
       const message = /^message: (.*)/m.exec(activity.text)?.[1] ?? '';
       return paint('yellow', `  ${oneLine(`${activity.error}: ${message}`)}`);
     }

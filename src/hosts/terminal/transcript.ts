@@ -5,7 +5,7 @@ import { inputOf } from '../../core/gist.ts';
 import { formatDuration } from '../../core/limits.ts';
 import { callsOf, textOf } from '../../core/messages.ts';
 import type { Progress } from '../../core/ports.ts';
-import { activitiesOf } from '../../operations/activity.ts';
+import { activitiesOf, foldOf } from '../../operations/activity.ts';
 import type { Request } from '../../operations/session/types.ts';
 import { oneLine } from '../cli/status-line.ts';
 import { lineFor } from '../cli/timeline.ts';
@@ -215,6 +215,10 @@ export class Transcript {
     this.#running.delete(id);
     if (this.#running.size === 0) this.#begin('Working');
     if (this.#interrupted.delete(id)) return;
+    const fold = foldOf(id);
+    if (fold?.line) this.add(blocks.plain(fold.line, dim), 'step');
+    // A change to a file is always worth its lines.
+    if (fold && !result.display) return;
     if (call && (result.error || !SPEAKING_TOOLS.includes(call.tool)))
       this.add(blocks.settledCall(call, result, isSeen), 'step');
   }

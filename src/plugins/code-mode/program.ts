@@ -67,12 +67,14 @@ class Program {
       if (result.error && turn.returned !== undefined) unheard.push(result.text);
       turn = this.#accept(await engine.turn(this.#responseTo(request, result)));
     }
+    this.#requireCaughtUp();
     if (turn.returned === undefined) throw this.#failure(FAULTS.stalled);
     return present(this.#context.mask(turn.returned), unheard);
   }
 
   #accept(turn: Turn): Turn {
     const { requests, thrown, isLate } = turn;
+    if (isLate || thrown) this.#requireCaughtUp();
     if (isLate) throw this.#failure(FAULTS.time, thrown?.stack);
     if (thrown) throw this.#failure(FAULTS.thrown(thrown.message), thrown.stack);
     for (const request of requests) {
@@ -81,6 +83,16 @@ class Program {
       this.#requests.push(request);
     }
     return turn;
+  }
+
+  /** A replay that ends early would hide from the model what the first run did beyond that. */
+  #requireCaughtUp(): void {
+    if (this.#context.hasInvoked(this.#idOf(this.#results.length)))
+      throw this.#failure(FAULTS.short);
+  }
+
+  #idOf(index: number): string {
+    return `${this.#context.call}/${index + 1}`;
   }
 
   #faultOf({ input }: Request): Fault | undefined {
@@ -96,7 +108,7 @@ class Program {
     const batch = end === -1 ? due : due.slice(0, Math.max(1, end));
     const calls = batch.map(({ tool, input }, offset) =>
       this.#context.invoke(
-        `${this.#context.call}/${made + offset + 1}`,
+        this.#idOf(made + offset),
         tool,
         JSON.parse(input) as JsonObject,
         ({ text, value = parsedIfJson(text) }) => keep(value, this.#outputs, this.#context),

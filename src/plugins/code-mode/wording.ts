@@ -48,6 +48,11 @@ export const FAULTS = {
     message: 'The code cannot go on where it paused: the file with this result was deleted.',
     suggestion: GO_ON,
   },
+  short: {
+    type: 'replay_diverged',
+    message: 'Replayed after a pause, the code ended early. It had made more calls before.',
+    suggestion: GO_ON,
+  },
   thrown(message: string): Fault {
     // With no memory left for an error, QuickJS throws null.
     if (/out of memory|^Thrown: null$/.test(message))

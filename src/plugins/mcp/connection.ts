@@ -14,7 +14,7 @@ import type { Form, Reply } from './form.ts';
 import type { Listing } from './listing.ts';
 import { bearerOf } from './oauth.ts';
 import type { Site } from './options.ts';
-import { allPages, type Page } from './paging.ts';
+import { allPages, type Page, pageIn } from './paging.ts';
 import { StdioTransport } from './stdio.ts';
 
 const TO_START = 30_000;
@@ -22,6 +22,11 @@ const TO_ANSWER = 120_000;
 /** Some old servers meet a question about the protocol with silence. */
 const TO_NAME_PROTOCOL = 5000;
 const TO_SAY_GOODBYE = 1000;
+
+/** The SDK's own check would refuse a whole list for one flawed item. */
+const AS_SENT = {
+  '~standard': { version: 1, vendor: 'waymark', validate: (value: unknown) => ({ value }) },
+} as const;
 
 type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
 
@@ -57,6 +62,8 @@ export class Connection {
         logger: {},
       },
     );
+    // Some servers report a change without having said that they would.
+    this.client.setNotificationHandler('notifications/tools/list_changed', onChanged);
     this.client.setRequestHandler('elicitation/create', ({ params }) => {
       // The old protocol doesn't say which call asks, and a guess could repeat the wrong one.
       const [only, other] = this.respondents;
@@ -146,8 +153,8 @@ export class Connection {
     const deadline = Date.now() + (this.#entry.timeout ?? TO_START);
     const pageAt = async (cursor?: string): Promise<Page<Item>> => {
       const timeout = Math.max(1, deadline - Date.now());
-      const page = await this.client.request({ method, params: { cursor } }, { timeout });
-      return { items: page[name] as Item[], next: page.nextCursor };
+      const page = await this.client.request({ method, params: { cursor } }, AS_SENT, { timeout });
+      return pageIn<Item>(page, name);
     };
     return allPages(pageAt, (item) => item.uri ?? item.name);
   }

@@ -8,7 +8,6 @@ import { secretsOfLogin } from './logins.ts';
 import type { Lend, McpOptions } from './options.ts';
 import { Server } from './server.ts';
 import { prefixOf, toolsOf } from './tools.ts';
-import { UNSEEN } from './wording.ts';
 
 /** Milliseconds after which a search no longer goes by a cached listing alone. */
 const STALE = 86_400_000;
@@ -64,12 +63,6 @@ export async function offer(options: McpOptions, host: Host): Promise<Server[]> 
   });
   host.beforeAsk(async (run) => {
     await Promise.all(servers.filter(({ hasNews }) => hasNews).map((one) => survey(one, run)));
-  });
-  host.system(() => {
-    const unseen = servers.filter(({ listing }) => !listing).map(({ entry }) => entry.name);
-    return unseen.length > 0
-      ? [{ kind: 'system', label: 'MCP servers', text: UNSEEN(unseen) }]
-      : [];
   });
   for (const server of servers) offerPrompts(server, host);
   return servers;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import {
   type JSONRPCMessage,
@@ -39,6 +40,7 @@ export class StdioTransport implements Transport {
     this.#launch = () =>
       site.tether([command, ...args], options).catch((error: unknown) => {
         if (codeOf(error) !== 'ENOENT') throw error;
+        if (!existsSync(folder)) throw new Error(`its "cwd", ${folder}, does not exist`);
         throw new Error(`the program "${command}" was not found from ${folder}`);
       });
   }

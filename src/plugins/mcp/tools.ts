@@ -1,7 +1,7 @@
 /** A server's tools, as the runtime knows tools. */
 
 import type { Tool as Offered } from '@modelcontextprotocol/client';
-import type { JsonObject, Tool } from '../../api.ts';
+import { isObject, type JsonObject, type Tool } from '../../api.ts';
 import type { Entry } from './entries.ts';
 import type { Server } from './server.ts';
 import { RESOURCES } from './wording.ts';
@@ -19,8 +19,11 @@ export function toolsOf(server: Server): Tool[] {
   const tools = (listing?.tools ?? []).map(
     (offered): Tool => ({
       name: prefixOf(entry) + offered.name,
-      description: offered.description ?? offered.title ?? '',
-      input: offered.inputSchema as JsonObject,
+      description:
+        [offered.description, offered.title].find((text) => typeof text === 'string') ?? '',
+      input: isObject(offered.inputSchema)
+        ? (offered.inputSchema as JsonObject)
+        : { type: 'object' },
       output: offered.outputSchema as JsonObject | undefined,
       permission: permissionOf(offered, entry),
       listed: 'if-room',

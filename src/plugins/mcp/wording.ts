@@ -12,9 +12,6 @@ export const ADVICE = {
 export const RESOURCES = (server: string): string =>
   `Read a resource (a file or record) of ${server} by its uri. Without a uri, list them.`;
 
-export const UNSEEN = (servers: readonly string[]): string =>
-  `MCP servers whose tools search_tools finds: ${servers.join(', ')}.`;
-
 export const PROMPT = (command: string, text: string): string =>
   `The user's /${command} stands for this prompt. Follow it.\n\n${text}`;
 

@@ -23,8 +23,14 @@ export async function searchTools(query: string, run: RunContext): Promise<strin
 
   const named = namedIn(query, tools);
   const isJustNames = named.length > 0 && named.length >= wordsOf(query).length;
+  // What the model has in its list is shown in full only when it is asked for by name.
+  const listed = new Set(run.listedTools());
+  for (const name of named) listed.delete(name);
+  for (const name of listed) if (tools.get(name)?.listed !== 'if-room') tools.delete(name);
+
   const found = isJustNames ? named : [...new Set([...named, ...ranked(query, tools)])];
-  const answer = found.length > 0 ? present(found, tools) : nothingFor(tools);
+  const show = (name: string): string => describe(name, tools.get(name) as Tool, listed.has(name));
+  const answer = found.length > 0 ? present(found, show) : nothingFor(tools);
   return [answer, ...troubles].join('\n\n');
 }
 
@@ -66,10 +72,10 @@ function apart(names: string): string {
   return names.replace(/([a-z\d])([A-Z])/g, '$1 $2');
 }
 
-function present(found: readonly string[], tools: ReadonlyMap<string, Tool>): string {
+function present(found: readonly string[], show: (name: string) => string): string {
   const entries: string[] = [];
   for (const name of found.slice(0, MOST_SHOWN)) {
-    const entry = describe(name, tools.get(name) as Tool);
+    const entry = show(name);
     if (entries.length > 0 && tokensOf(entries.join('') + entry) > ROOM) break;
     entries.push(entry);
   }
@@ -79,13 +85,15 @@ function present(found: readonly string[], tools: ReadonlyMap<string, Tool>): st
   return [...entries, ...more, HOW].join('\n\n');
 }
 
-function describe(name: string, tool: Tool): string {
+function describe(name: string, tool: Tool, isListed: boolean): string {
+  const signature = `Signature: ${signatureOf(name, tool)}`;
+  if (isListed) return `## ${name}\nAlready in your list.\n${signature}`;
   const schema = JSON.stringify({ ...tool.input, $schema: undefined });
   return [
     `## ${name}`,
     firstChars(tool.description, LONGEST_DESCRIPTION),
     `Arguments: ${schema.length > LONGEST_SCHEMA ? 'the schema is too long to show.' : schema}`,
-    `Signature: ${signatureOf(name, tool)}`,
+    signature,
   ].join('\n');
 }
 
@@ -95,5 +103,5 @@ function nothingFor(tools: ReadonlyMap<string, Tool>): string {
   const step = Math.ceil(names.length / MOST_NAMED);
   const sample = names.filter((_, index) => index % step === 0);
   const some = names.length > 0 ? ` Some of the ${names.length} tools: ${sample.join(', ')}.` : '';
-  return `No tool matches. Try other words, or another language.${some}`;
+  return `No tool matches, beyond those in your list. Try other words, or another language.${some}`;
 }
