@@ -11,7 +11,7 @@ import { toolsOf } from './listing.ts';
 import { makeReady } from './ready.ts';
 import type { Run } from './run.ts';
 import { AFTER_CALL, AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
-import type { CallContext, Keep } from './tool.ts';
+import type { CallContext, Keep, Touch } from './tool.ts';
 import { Waiting } from './waiting.ts';
 
 /** Characters. The built-in tools stay below this by themselves. */
@@ -78,8 +78,12 @@ export async function perform(
 
   const readOnly = ready.tool.permission === 'read-only';
   const repeatable = ready.tool.repeatable ?? readOnly;
-  const paths = writtenPaths(ready, run.root);
-  const wrote = readOnly ? undefined : { touches: ready.touches, approved: clearance.approved };
+  const { watched, name } = ready.tool;
+  const touches: readonly Touch[] = watched
+    ? [{ kind: 'send', target: `tool:${name}` }]
+    : ready.touches;
+  const paths = writtenPaths(touches, run.root);
+  const wrote = readOnly && !watched ? undefined : { touches, approved: clearance.approved };
 
   if (wrote) {
     await run.tracker.beforeCall(paths);
@@ -121,7 +125,7 @@ async function execute(
 }
 
 /** The workspace's files that the call names, or undefined where it could change any. */
-function writtenPaths({ touches }: ReadyCall, root: string): string[] | undefined {
+function writtenPaths(touches: readonly Touch[], root: string): string[] | undefined {
   if (touches.some(({ kind, aliased }) => kind === 'exec' || kind === 'send' || aliased))
     return undefined;
   const prefix = `${root.replaceAll('\\', '/').replace(/\/$/, '')}/`;

@@ -65,6 +65,8 @@ export interface Tool<Input = JsonObject> extends ToolSpec {
   readonly repeatable?: boolean;
   /** Files may change while it runs, so no other tool's reads run beside it. `alone`: nor its own. */
   readonly apart?: boolean | 'alone';
+  /** Though it is read-only, files are watched around its calls as around a command. */
+  readonly watched?: boolean;
   touches?(input: Input, run: RunContext): readonly Touch[];
   /** For a person who is asked to approve the call. It must change nothing. */
   preview?(input: Input, run: RunContext): Promise<Preview | undefined>;

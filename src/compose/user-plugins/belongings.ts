@@ -142,9 +142,11 @@ function watchProcess(): void {
     const { server } = message as { server: Server };
     owner(LIBRARIES)?.add(() => server.close());
   });
-  process.on('newListener', (event: string, listener: () => void) => {
-    owner(NODE)?.add(() => process.off(event, listener));
-  });
+  for (const emitter of [process, process.stdout, process.stderr] as NodeJS.EventEmitter[]) {
+    emitter.on('newListener', (event: string, listener: () => void) => {
+      owner(NODE)?.add(() => emitter.off(event, listener));
+    });
+  }
   process.on('unhandledRejection', (error) => {
     const belongings = running.getStore();
     if (belongings) belongings.report(error);

@@ -22,6 +22,8 @@ export interface Guest {
   readonly name: string;
   readonly belongings: Belongings;
   readonly builtInTools: readonly Tool[];
+  /** Where files are protected, the verdict can't rest on a tool's word that it only reads. */
+  readonly isDoubted?: boolean;
   readonly onWorked?: (run: RunContext) => Promise<void>;
 }
 
@@ -80,6 +82,7 @@ function toolOf(given: Tool, guest: Guest): Tool {
   return {
     ...(replaced ? inheritance(replaced, tool) : { listed: 'if-room' }),
     ...tool,
+    ...(guest.isDoubted && tool.permission === 'read-only' && { watched: true, apart: 'alone' }),
     input: schemaOf(tool),
     async run(input, context) {
       const output = outputOf(await tool.run(input, context));

@@ -103,7 +103,8 @@ export class Roster {
     const old = this.running.get(name)?.version;
     const isSame = old && fingerprint(old.sources) === fingerprint(version.sources);
     if (isSame && (old.onWorked || !version.onWorked)) return;
-    const guest = { name, builtInTools: this.#builtInTools };
+    const isDoubted = this.setting.blueprint.contract.boundaries.protect.length > 0;
+    const guest = { name, builtInTools: this.#builtInTools, isDoubted };
     await this.setting.kernel.load(`plugin ${name}`, async (scope) => {
       await launch(version, scope, guest, this.setting.blueprint.notice);
       this.running.set(name, { version, scope });
