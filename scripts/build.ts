@@ -65,6 +65,8 @@ async function bundle(): Promise<string[]> {
       // Full minification starts no faster, and would spoil stack traces.
       minify: 'dce-only',
       comments: false,
+      // One wide character would make V8 keep a whole chunk at two bytes a character.
+      charset: 'ascii',
     },
   });
   return output.flatMap((chunk) => (chunk.type === 'chunk' ? chunk.moduleIds : []));

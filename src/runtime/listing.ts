@@ -133,7 +133,11 @@ export async function announceTools(run: Run): Promise<void> {
     const name = portableName(tool.name);
     if (tool.listed === false || GATEWAYS.includes(name)) return false;
     const shown = listed.get(name);
-    return stampOf(specOf(tool)) !== (told[name] ?? (shown && stampOf(shown)));
+    const spec = specOf(tool);
+    if (told[name] !== undefined) return stampOf(spec) !== told[name];
+    // Most tools are as they were listed, which shows without a digest.
+    if (JSON.stringify(spec.input) === JSON.stringify(shown?.input)) return false;
+    return !shown || stampOf(spec) !== stampOf(shown);
   });
   if (late.length === 0) return;
 
