@@ -19,6 +19,9 @@ export const TRUSTED_PATHS = [
 /** From a repository's git folder: what makes git run a program, later and outside any sandbox. */
 export const GIT_CONTROL_PATHS = ['hooks', 'config', 'config.worktree'];
 
+/** Only root can read these, but in a container a run often is root. */
+export const SYSTEM_CREDENTIALS = ['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-'];
+
 /** From the user's home. */
 export const CREDENTIAL_PATHS = [
   '.ssh',

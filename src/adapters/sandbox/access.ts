@@ -7,6 +7,7 @@ import { resolvePath } from '../../machinery/paths.ts';
 import {
   CREDENTIAL_PATHS,
   SETTINGS_WITH_TOKENS,
+  SYSTEM_CREDENTIALS,
   TRUSTED_PATHS,
 } from '../../machinery/sensitive-paths.ts';
 import { gitFoldersOf } from './git-folders.ts';
@@ -65,7 +66,7 @@ export class AccessRules {
       writable: [workspace, ...opened],
       readOnly: existing([...git.controls, ...trusted, ...this.#found.guarded]),
       hidden: existing(this.#hidden),
-      credentials: existingIn(userHome, CREDENTIAL_PATHS),
+      credentials: [...existingIn(userHome, CREDENTIAL_PATHS), ...existing(SYSTEM_CREDENTIALS)],
       redacted: redactedSettings(userHome),
     };
   }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Layout } from '../../api.ts';
 import { below, resolvePath } from '../../machinery/paths.ts';
-import { CREDENTIAL_PATHS } from '../../machinery/sensitive-paths.ts';
+import { CREDENTIAL_PATHS, SYSTEM_CREDENTIALS } from '../../machinery/sensitive-paths.ts';
 
 /** Each takes a resolved path. */
 export interface Places {
@@ -33,6 +33,7 @@ export function placesOf(layout: Layout): Places {
   const secretIn = (path: string): string | undefined => {
     const { credentials, outputs } = folders();
     if (credentials.some((place) => isBelow(place, path))) return "the user's credentials";
+    if (SYSTEM_CREDENTIALS.includes(path)) return "the system's passwords";
     if (PROCESS_SECRETS.test(path)) return "a process's secrets";
     return inWaymarkHome(path) && !isBelow(outputs, path) ? "Waymark's own state" : undefined;
   };
