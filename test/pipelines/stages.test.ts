@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { write } from '../support/world.ts';
+import { world, write } from '../support/world.ts';
 import { stageOf, statePath, withPipeline } from './support.ts';
 
 const RISK = {
@@ -180,4 +180,10 @@ test('a test that a failed attempt weakened lets no later attempt pass unnoticed
   const { result } = await w.run('/p', '--trust');
   expect(result.status).toBe('waiting');
   expect(result.waiting.text).toContain('test/check.sh');
+});
+
+test("a stage may name a server's tools, which are not known before it starts", async () => {
+  const yaml = 'stages: [{ name: a, result: Look, tools: [read, mcp__books__find] }]';
+  const w = await world({ files: { '.agents/commands/look.yaml': yaml }, script: ['Seen.'] });
+  expect((await w.run('/look')).result).toMatchObject({ status: 'answered', answer: 'Seen.' });
 });

@@ -74,7 +74,8 @@ function* faultsOfStage(stage: Stage, scope: Scope): Generator<Fault> {
 
 function* unknownTools({ tools: wanted = [] }: Stage, { tools }: Places): Generator<Fault> {
   for (const name of wanted) {
-    if (!tools || tools.includes(name)) continue;
+    // A server's tools are known only once it has started.
+    if (!tools || tools.includes(name) || name.startsWith('mcp__')) continue;
     const advice = `Did you mean "${nearest(name, tools)}"? The tools are ${tools.join(', ')}.`;
     yield fault('tools', `names "${name}", which is no tool. ${advice}`);
   }
