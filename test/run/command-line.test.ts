@@ -151,3 +151,8 @@ test("the user's config names the model, and flags add to a task file", async ()
   expect(requests[0].model).toBe('org/mine');
   expect(requests[0].last).toContain('- 酒店每晚 500 元以内\n- Be brief.');
 });
+
+test('the overview keeps each summary near its command', async () => {
+  const { stdout } = await (await world()).waymark('--help');
+  expect(stdout).toMatch(/^ {2}runs {2,24}List/m);
+});

@@ -2,8 +2,16 @@ import { HELP_FLAG } from './arguments.ts';
 import type { Command } from './command.ts';
 import { COMMANDS } from './commands.ts';
 
+/** Characters. A longer usage would push every summary aside, so only its own help has it. */
+const LONGEST_USAGE = 24;
+
 export function overview(): string {
-  const commands = Object.values(COMMANDS).map(({ usage, summary }): Row => [usage, summary]);
+  const commands = Object.entries(COMMANDS).map(
+    ([name, { usage, summary }]): Row => [
+      usage.length > LONGEST_USAGE ? `${name} …` : usage,
+      summary,
+    ],
+  );
   return [
     'Waymark runs a task with a model, and says "verified" only when it has seen the evidence hold.',
     '',
