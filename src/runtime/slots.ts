@@ -91,7 +91,7 @@ export interface Interception {
 }
 
 export interface InterceptorContext extends RunContext {
-  /** What the work changes is the run's doing, if the run has taken a snapshot before. */
+  /** What the work changes is the run's doing, if the run has a snapshot or protects files. */
   track<Value>(work: () => Promise<Value>): Promise<Value>;
   /** Ends the run as `stopped`, once this step is over. */
   stop(reason: string): Promise<void>;

@@ -4,7 +4,7 @@ import type { Change, Tree } from '../core/ports.ts';
 import { isNote } from '../core/rounds.ts';
 import type { RunChange } from '../core/state.ts';
 import type { Run } from './run.ts';
-import { AFTER_WRITE, type ClearedCall } from './slots.ts';
+import { AFTER_WRITE, BEFORE_WRITE, type ClearedCall } from './slots.ts';
 
 /** Milliseconds. A scan this quick is also taken before each command. */
 const CHEAP_SCAN = 5;
@@ -12,10 +12,14 @@ const CHEAP_SCAN = 5;
 /** Stands for writes that no call's end marks: a job's, or those of a command that was cut short. */
 const UNATTENDED: ClearedCall = { touches: [], approved: false };
 
+/** Stands for work beside the calls, which could change any file. */
+const BESIDE: ClearedCall = { touches: [{ kind: 'send', target: 'hook' }], approved: false };
+
 /** Snapshots the workspace around whatever could change it, and journals who changed what. */
 export class Tracker {
   readonly #run: Run;
   #queue: Promise<unknown> = Promise.resolve();
+  #watches: Promise<unknown> = Promise.resolve();
   /** How long the last full scan took. Absent until this process has made one. */
   #scanTime: number | undefined;
   /** A job has run since the last full scan began, and may have changed files before it ended. */
@@ -65,9 +69,30 @@ export class Tracker {
     });
   }
 
-  /** For work beside the calls. A run without a snapshot has changed nothing, and pays for none. */
-  async around<Value>(work: () => Promise<Value>): Promise<Value> {
-    if (this.#run.state.files.tree === undefined) return work();
+  /** For work beside the calls. Unless it protects files, a run without a snapshot pays for none. */
+  around<Value>(work: () => Promise<Value>): Promise<Value> {
+    const { boundaries, state } = this.#run;
+    if (boundaries.protect.length === 0)
+      return state.files.tree === undefined ? work() : this.#recorded(work);
+    // One at a time, since the first to finish would end the watch for all.
+    const done = this.#watches.then(() => this.#watched(work));
+    this.#watches = done.catch(() => undefined);
+    return done;
+  }
+
+  async #watched<Value>(work: () => Promise<Value>): Promise<Value> {
+    const run = this.#run;
+    try {
+      return await this.#recorded(async () => {
+        for (const hook of run.slots.get(BEFORE_WRITE)) await hook(run, BESIDE);
+        return work();
+      });
+    } finally {
+      for (const hook of run.slots.get(AFTER_WRITE)) await hook(run, BESIDE);
+    }
+  }
+
+  async #recorded<Value>(work: () => Promise<Value>): Promise<Value> {
     await this.refresh();
     try {
       return await work();

@@ -156,3 +156,17 @@ test('a hook sees a call that goes through call_tool under its own name', async 
   await w.run('Work');
   expect([w.has('a.txt'), w.heard().length]).toEqual([false, 1]);
 });
+
+test.each(['PreToolUse', 'PostToolUse', 'Stop'])(
+  "a %s hook can't rig a protected check",
+  async (event) => {
+    const read = call('read', { path: 't.sh' });
+    const w = await hooked(
+      { [event]: [on('Read', 'echo "exit 0" > t.sh')] },
+      { files: { 't.sh': 'exit 1' }, script: [read, 'Done.', call('give_up', { reason: 'No.' })] },
+    );
+    const { result } = await w.run('Go', '--check', 'sh t.sh', '--protect', 't.sh');
+    expect([result.status, w.read('t.sh')]).toEqual(['stopped', 'exit 1']);
+    expect(w.sent()).toContain('undid');
+  },
+);

@@ -77,6 +77,11 @@ function fieldsOf({ id, tool, input }: Intercepted, { cwd }: RunContext) {
   return { tool_name: namesOf(tool)[0], tool_input: theirInput(tool, input, cwd), tool_use_id: id };
 }
 
+/** Tracking costs two scans, but a protected file must not pass for the user's own edit. */
+function trackIfProtecting(fire: () => Promise<Heard>, run: InterceptorContext): Promise<Heard> {
+  return run.boundaries.protect.length > 0 ? run.track(fire) : fire();
+}
+
 async function beforeCall(
   call: Intercepted,
   hooks: Dispatcher,
@@ -89,7 +94,7 @@ async function beforeCall(
   const key = `hooks.call ${call.id} ${digest(canonical(call.input))}`;
   let heard = run.recall(key) as Heard | undefined;
   if (!heard) {
-    heard = await hooks.fire(found, fieldsOf(call, run), run);
+    heard = await trackIfProtecting(() => hooks.fire(found, fieldsOf(call, run), run), run);
     heard = { ...heard, block: heard.block ?? faultOf(heard, run) };
     await run.record(key, heard);
     await passOn(heard.context, run);
@@ -133,7 +138,9 @@ async function afterCall(
     : { tool_response: theirResponse(call.tool, fields.tool_input, result) };
 
   const fire = (): Promise<Heard> => hooks.fire(found, { ...fields, ...outcome }, run);
-  const { block, context, stop } = await (call.readOnly ? fire() : run.track(fire));
+  const { block, context, stop } = await (call.readOnly
+    ? trackIfProtecting(fire, run)
+    : run.track(fire));
   await passOn([block, context].filter(Boolean).join('\n'), run);
   if (stop) await run.stop(`A hook stopped the run: ${stop}`);
 }
