@@ -84,6 +84,8 @@ export interface PluginEvidence {
   readonly name: string;
   /** A model's opinion is never enough alone for `verified`. */
   readonly judge: 'program' | 'model';
+  /** Seconds, or a duration such as `20m`. By default 10 minutes. */
+  readonly timeout?: number | string;
   /** Tells the model what must hold. Throws for an item that never could. */
   describe(item: PluginItem): Later<string>;
   check(item: PluginItem, run: PluginCheck): Later<{ held: boolean; output?: string }>;

@@ -44,6 +44,8 @@ interface PluginTool<Input> {
   readonly permission: 'read-only' | 'write' | 'dangerous';
   /** A JSON Schema of the type `object`. Without one, the tool takes no arguments. */
   readonly input?: object;
+  /** Seconds, or a duration such as `20m`. By default 10 minutes. */
+  readonly timeout?: number | string;
   /** Gives text, or any value that JSON can hold. */
   run(input: Input, run: PluginRun): unknown;
 }

@@ -8,12 +8,13 @@ import { allow, ask, deny } from '../../runtime/guard.ts';
 import type { Host } from '../../runtime/host.ts';
 import type { Host as PublicHost } from '../../runtime/public-host.ts';
 import type { Guard, Listener, Ruling, SlashCommand } from '../../runtime/slots.ts';
-import type { Tool, ToolOutput, Touch } from '../../runtime/tool.ts';
+import type { CallContext, Tool, ToolOutput, Touch } from '../../runtime/tool.ts';
 import type { Belongings } from './belongings.ts';
 
 import { evidenceKindOf } from './evidence.ts';
 
 import { requireFunction, requireShape, schemaOf } from './shapes.ts';
+import { LONGEST_ANSWER, limitOf, Overdue, within } from './time-limit.ts';
 
 /** Milliseconds that a cleanup gets, beside the usual grace. */
 const LONGEST_CLEANUP = 1000;
@@ -46,7 +47,7 @@ export function checkedHost(host: Host, guest: Guest): PublicHost {
     },
     command: (command) => host.command(requireShape<SlashCommand>('command', command)),
     provider: (provider) => host.provider(requireShape('provider', provider)),
-    evidence: (kind) => host.evidence(evidenceKindOf(requireShape('evidence', kind))),
+    evidence: (kind) => host.evidence(evidenceKindOf(requireShape('evidence', kind), guest.name)),
     sandbox: (sandbox) => host.sandbox(requireShape('sandbox', sandbox)),
     storage: (storage) => host.storage(requireShape('storage', storage)),
     defer(cleanup) {
@@ -78,6 +79,15 @@ function owned(value: unknown, belongings: Belongings, self?: object): unknown {
 
 function toolOf(given: Tool, guest: Guest): Tool {
   const tool = requireShape<Tool>('tool', given);
+  const limit = limitOf(tool);
+  const explain = (error: unknown): never => {
+    if (!(error instanceof Overdue)) throw error;
+    const message = `The tool "${tool.name}" of the plugin "${guest.name}" was given up on. ${error.message}`;
+    return fail(message, {
+      type: 'timeout',
+      suggestion: 'It may have done part of its work. Tell the user, who can raise its "timeout".',
+    });
+  };
   const replaced = guest.builtInTools.findLast(({ name }) => name === tool.name);
   return {
     ...(replaced ? inheritance(replaced, tool) : { listed: 'if-room' }),
@@ -85,7 +95,11 @@ function toolOf(given: Tool, guest: Guest): Tool {
     ...(guest.isDoubted && tool.permission === 'read-only' && { watched: true, apart: 'alone' }),
     input: schemaOf(tool),
     async run(input, context) {
-      const output = outputOf(await tool.run(input, context));
+      const result = await within(limit, (late) => {
+        const signal = { value: AbortSignal.any([context.signal, late]) };
+        return tool.run(input, Object.create(context, { signal }) as CallContext);
+      }).catch(explain);
+      const output = outputOf(result);
       await guest.onWorked?.(context);
       return output;
     },
@@ -125,7 +139,9 @@ function guardOf(guard: Guard, { name, belongings }: Guest): Guard {
         belongings.warn(
           'rules on reads with a promise, so searches show no files. Answer at once.',
         );
-      return ruled.then(rulingOf).catch(refuse);
+      return within(LONGEST_ANSWER, () => ruled)
+        .then(rulingOf)
+        .catch(refuse);
     } catch (error) {
       return refuse(error);
     }

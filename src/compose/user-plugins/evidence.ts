@@ -3,20 +3,23 @@ import { InputError, ModelError, messageOf, StoreError } from '../../core/errors
 import { textOf } from '../../core/messages.ts';
 import type { PluginEvidence } from '../../core/plugin-ports.ts';
 import type { EvidenceKind } from '../../runtime/slots.ts';
+import { LONGEST_ANSWER, limitOf, Overdue, within } from './time-limit.ts';
 
 /** The built-in kinds that a plugin of the same name takes over. `run` and `human` ask people. */
 const REPLACEABLE = ['file', 'schema', 'quotes', 'scenarios', 'mutation', 'judge'];
 
 /** A kind of a plugin's, in the shape of the built-in ones. */
-export function evidenceKindOf(given: PluginEvidence): EvidenceKind {
+export function evidenceKindOf(given: PluginEvidence, plugin: string): EvidenceKind {
   const { name, judge } = given;
-  const failure = (error: unknown): string => `The evidence "${name}" failed: ${messageOf(error)}`;
+  const limit = limitOf(given);
+  const failure = (error: unknown): string =>
+    `The evidence "${name}" of the plugin "${plugin}" failed: ${messageOf(error)}`;
   return {
     kind: REPLACEABLE.includes(name) ? name : PLUGIN_KIND + name,
     judge,
     costly: judge === 'model',
     describe: (evidence) =>
-      Promise.try(() => given.describe(itemOf(evidence))).catch((error: unknown) => {
+      within(LONGEST_ANSWER, () => given.describe(itemOf(evidence))).catch((error: unknown) => {
         throw new InputError(failure(error));
       }),
     async check(evidence, run) {
@@ -26,13 +29,17 @@ export function evidenceKindOf(given: PluginEvidence): EvidenceKind {
         return textOf((await run.consult('judge', prompt)).parts);
       }
       try {
-        const { cwd, answer, signal } = run;
-        const found = await given.check(itemOf(evidence), { cwd, answer, signal, consult });
+        const { cwd, answer } = run;
+        const found = await within(limit, (late) => {
+          const signal = AbortSignal.any([run.signal, late]);
+          return given.check(itemOf(evidence), { cwd, answer, signal, consult });
+        });
         if (typeof found?.held !== 'boolean')
           throw new Error('Its "check" must give { held: true } or { held: false, output: "…" }.');
         const output = found.output === undefined ? undefined : `${found.output}`;
         return { held: found.held, output, ...(judge === 'model' && { isOpinion: true }) };
       } catch (error) {
+        if (error instanceof Overdue) return { held: false, output: failure(error) };
         if (error instanceof ModelError || error instanceof StoreError) throw error;
         throw new InputError(failure(error));
       }
