@@ -62,7 +62,7 @@ export interface RunContext {
    * waits, so does this run. Readers work side by side, and one that writes or runs checks alone.
    */
   readonly delegate: (order: Order) => Promise<Result>;
-  /** What one of this run's children did. */
+  /** What this run, or one of its children, did. */
   readonly journalOf: (child: string) => Promise<Iterable<Entry>>;
   /** The tools that this run may call, by the names that the model uses. */
   readonly tools: () => ReadonlyMap<string, Tool>;

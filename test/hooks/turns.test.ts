@@ -74,3 +74,28 @@ test('hooks add context to a session and to each message, or refuse one unstored
   await w.resume('Again');
   expect(w.sent().match(/seven|Friday|Unwanted|password/g)).toEqual(['seven', 'Friday', 'Friday']);
 });
+
+test('Stop and SubagentStop hooks can read what was said from a transcript', async () => {
+  const copy = `cat "$(sed 's/.*"transcript_path":"\\([^"]*\\)".*/\\1/')" >> "$HOME/heard"`;
+  const w = await hooked(
+    { Stop: [on('', copy)], SubagentStop: [on('', copy)] },
+    {
+      script: [
+        call('delegate', { tasks: [{ agent: 'explore', task: 'Look' }] }),
+        'Nothing.',
+        'Done.',
+      ],
+    },
+  );
+  await w.run('Work');
+  const said = (text) => ({
+    type: 'assistant',
+    message: { role: 'assistant', content: [{ type: 'text', text }] },
+  });
+  expect(w.heard()).toMatchObject([
+    { type: 'user', message: { role: 'user', content: expect.stringContaining('Look') } },
+    said('Nothing.'),
+    { type: 'user', message: { role: 'user', content: 'Work' } },
+    said('Done.'),
+  ]);
+});

@@ -3,6 +3,7 @@ import { canonical, type Json, type JsonObject, type RunContext, type Shell } fr
 import { execute, nameOf, type Said } from './execute.ts';
 import type { Options } from './index.ts';
 import type { Hook, HookEvent } from './roster.ts';
+import { transcriptOf } from './transcript.ts';
 
 /** All that the hooks of one event said. */
 export type Heard = Omit<Said, 'input' | 'message'> & {
@@ -74,6 +75,8 @@ export class Dispatcher {
       ...fields,
     };
     const signal = run?.signal ?? new AbortController().signal;
-    return execute(hook, input, { shell: this.#shell, layout, signal, mask });
+    const isAtStop = hook.event === 'Stop' || hook.event === 'SubagentStop';
+    const transcript = run && isAtStop ? await transcriptOf(run) : undefined;
+    return execute(hook, input, { shell: this.#shell, layout, signal, mask, transcript });
   }
 }

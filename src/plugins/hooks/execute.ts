@@ -36,10 +36,12 @@ interface Setting {
   readonly layout: Layout;
   readonly signal: AbortSignal;
   readonly mask: (text: string) => string;
+  /** The hook finds it in a file, for as long as it runs. */
+  readonly transcript?: string;
 }
 
 export async function execute(hook: Hook, input: JsonObject, setting: Setting): Promise<Said> {
-  const { shell, layout, signal, mask } = setting;
+  const { shell, layout, signal, mask, transcript } = setting;
   mkdirSync(layout.outputs, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(layout.outputs, 'hook-'));
   const printed = (stream: string): string | undefined =>
@@ -47,7 +49,8 @@ export async function execute(hook: Hook, input: JsonObject, setting: Setting): 
   const fit = (text: string): string => clip(mask(text), LONGEST_TEXT);
   const failed = (how: string): Said => ({ message: fit(`${nameOf(hook)} ${how}`.trim()) });
   try {
-    writeFileSync(join(folder, 'in'), `${JSON.stringify(input)}\n`);
+    const paths = transcript === undefined ? {} : putTranscript(transcript, folder, hook);
+    writeFileSync(join(folder, 'in'), `${JSON.stringify({ ...input, ...paths })}\n`);
     const { exitCode, timedOut, output } = await shell.run({
       script: `${REDIRECTION}\n${hook.command}`,
       cwd: layout.cwd,
@@ -71,6 +74,16 @@ export async function execute(hook: Hook, input: JsonObject, setting: Setting): 
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Returns the fields that name the file. */
+function putTranscript(transcript: string, folder: string, { event }: Hook): JsonObject {
+  const path = join(folder, 'transcript.jsonl');
+  writeFileSync(path, transcript);
+  return {
+    transcript_path: path,
+    ...(event === 'SubagentStop' && { agent_transcript_path: path }),
+  };
 }
 
 export function nameOf({ event, command }: Hook): string {
