@@ -246,3 +246,11 @@ test('over stdio it ends with its input, and prints nothing but the protocol', a
   expect([code, stdout]).toEqual([0, '']);
   expect(stderr).toContain('waymark trust');
 });
+
+test('checks alone end at --max-time', async () => {
+  const { use } = await connect(await world(), { flags: ['--max-time', '1s'] });
+  expect(await use('run_task', { checks: ['sleep 600'] })).toMatchObject({
+    status: 'stopped',
+    reason: expect.stringContaining('time limit of 1'),
+  });
+});

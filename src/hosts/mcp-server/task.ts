@@ -3,10 +3,11 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { ToolError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { formatDuration } from '../../core/limits.ts';
 import type { Result } from '../../core/result.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { startRun } from '../../operations/start.ts';
-import { type BenchOptions, withWorkbench } from '../../operations/workbench.ts';
+import { type BenchOptions, type Workbench, withWorkbench } from '../../operations/workbench.ts';
 import type { Tool } from '../../runtime/tool.ts';
 import { describeDetails, describeEnding, describeStatus } from '../cli/verdict.ts';
 
@@ -48,6 +49,8 @@ const NO_EARLIER_STATE =
   'Only these checks ran, on the files as they are. With no earlier state to compare with, a test that was weakened, skipped or deleted is not noticed.';
 const NO_WORK = 'The constraints were not checked: they bind only the work of a task.';
 
+const LONGEST_TIMER = 2 ** 31 - 1;
+
 const plain = (_colour: string, text: string): string => text;
 
 export async function runTask(
@@ -73,7 +76,7 @@ export async function runTask(
 }
 
 async function verify(options: BenchOptions, caller: Caller): Promise<CallToolResult> {
-  const verdict = await withWorkbench(options, caller, (bench) => bench.verify());
+  const verdict = await withWorkbench(options, caller, verifyInTime);
   const status = verdict.held ? 'verified' : 'stopped';
   // The file of a long output has gone with the workbench.
   const evidence = verdict.evidence.map((one) => ({ ...one, log: undefined }));
@@ -81,6 +84,24 @@ async function verify(options: BenchOptions, caller: Caller): Promise<CallToolRe
   const found = { status, reason: verdict.reason, evidence, caveats } as const;
   const lines = [describeStatus(found, plain), ...describeDetails({ ...found, files: [] }, plain)];
   return { content: [{ type: 'text', text: lines.join('\n') }], structuredContent: found };
+}
+
+async function verifyInTime(bench: Workbench): ReturnType<Workbench['verify']> {
+  const { run } = bench;
+  const { time } = run.contract.stop;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), Math.min(time, LONGEST_TIMER));
+  run.signal = AbortSignal.any([run.signal, deadline.signal]);
+  try {
+    const verdict = await bench.verify();
+    if (!deadline.signal.aborted) return verdict;
+  } catch (error) {
+    if (!deadline.signal.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  const reason = `The checks did not end within the time limit of ${formatDuration(time)}.`;
+  return { held: false, reason, evidence: [] };
 }
 
 function resultOf(result: Result): CallToolResult {
