@@ -83,3 +83,16 @@ test('doctor has a line for the servers', async () => {
     text: expect.stringContaining('was not found'),
   });
 });
+
+test('add takes the flags of published install lines', async () => {
+  const w = await world();
+  const add = (line) => w.waymark('mcp', 'add', ...line.split(' '));
+  const url = 'http://127.0.0.1:1/events';
+  await add('--transport stdio a -e A=1 -e B=2 -- prog -e x');
+  await add(`-t sse b ${url} -H K:v`);
+  expect((await add('--transport http c prog')).stderr).toContain('stdio for a command');
+  expect(JSON.parse(w.read('.mcp.json')).mcpServers).toEqual({
+    a: { command: 'prog', args: ['-e', 'x'], env: { A: '1', B: '2' } },
+    b: { type: 'sse', url, headers: { K: 'v' } },
+  });
+});

@@ -11,9 +11,9 @@ export async function parseArguments(
 ): Promise<Arguments> {
   const flags: Flags = { ...command.flags, ...HELP_FLAG };
   const options = Object.fromEntries(
-    Object.entries(flags).map(([flag, { value }]) => [
+    Object.entries(flags).map(([flag, { value, short }]) => [
       flag,
-      { type: value ? 'string' : 'boolean' } as const,
+      { type: value ? 'string' : 'boolean', ...(short && { short }) } as const,
     ]),
   );
   const flagsEnd = argv.includes('--') ? argv.indexOf('--') : argv.length;

@@ -2,6 +2,8 @@ export interface Flag {
   readonly help: string;
   /** What the help calls its value. A flag without one is a switch. */
   readonly value?: string;
+  /** One letter that stands for it. */
+  readonly short?: string;
   readonly repeats?: boolean;
 }
 

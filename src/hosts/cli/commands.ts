@@ -210,8 +210,19 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     words: [0, Number.POSITIVE_INFINITY],
     flags: {
       user: { help: 'add, remove: in your own file, for every project' },
-      env: { value: 'NAME=VALUE', repeats: true, help: 'add: a variable for the command' },
-      header: { value: "'NAME: VALUE'", repeats: true, help: 'add: a header for the URL' },
+      transport: { value: 'KIND', short: 't', help: 'add: stdio, http or sse (also -t)' },
+      env: {
+        value: 'NAME=VALUE',
+        short: 'e',
+        repeats: true,
+        help: 'add: a variable for the command (also -e)',
+      },
+      header: {
+        value: "'NAME: VALUE'",
+        short: 'H',
+        repeats: true,
+        help: 'add: a header for the URL (also -H)',
+      },
       trusted: { help: 'add: believe what the server says of its tools' },
       port: { value: 'N', help: 'serve: over HTTP and not stdio; 0 takes any free port' },
       host: { value: 'ADDRESS', help: 'serve: where to listen (127.0.0.1)' },

@@ -35,7 +35,10 @@ export async function add(given: Arguments): Promise<number> {
   const [env, headers] = [pairsOf(given, 'env', '='), pairsOf(given, 'header', ':')];
   if (isUrl ? env || args.length > 0 : headers)
     throw new InputError('--header goes with a URL. --env and arguments go with a command.');
-  const type = target.endsWith('/sse') ? 'sse' : 'http';
+  const transport = given.one('transport');
+  if (transport !== undefined && !(isUrl ? ['http', 'sse'] : ['stdio']).includes(transport))
+    throw new InputError('--transport is http or sse for a URL, and stdio for a command.');
+  const type = transport ?? (target.endsWith('/sse') ? 'sse' : 'http');
   const address = isUrl ? { type, url: target, headers } : { command: target, args, env };
   const value = { ...address, trusted: given.has('trusted') || undefined };
 
