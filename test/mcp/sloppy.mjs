@@ -17,7 +17,7 @@ const METHODS = {
       tools.push({ name: 'late' });
       send({ method: 'notifications/tools/list_changed' });
     }
-    return { content: [{ type: 'text', text: `ran ${name}` }] };
+    return { content: [{ type: 'hologram' }, { type: 'text', text: `ran ${name}` }, null] };
   },
 };
 

@@ -1,16 +1,16 @@
 /** One live connection to a server, in the newest protocol that both sides speak. */
 
 import {
-  Client,
+  type Client,
   type RequestOptions,
   SSEClientTransport,
-  StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
 import type { ToolError } from '../../api.ts';
 import type { Entry } from './entries.ts';
 import { failureOf } from './failures.ts';
 import type { Form, Reply } from './form.ts';
+import { HttpTransport, LenientClient } from './leniency.ts';
 import type { Listing } from './listing.ts';
 import { bearerOf } from './oauth.ts';
 import type { Site } from './options.ts';
@@ -52,7 +52,7 @@ export class Connection {
     const onChanged = (): void => void (this.isOutdated = true);
     const change = { autoRefresh: false, debounceMs: 0, onChanged };
     const probe = entry.address.type === 'stdio' ? { timeoutMs: this.#probeTime } : {};
-    this.client = new Client(
+    this.client = new LenientClient(
       { name: 'waymark', version: site.version },
       {
         capabilities: { elicitation: { form: {} } },
@@ -112,7 +112,7 @@ export class Connection {
       requestInit: { headers: address.headers },
       authProvider: hasOwnKey ? undefined : bearerOf(address, this.#site),
     };
-    const Kind = address.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
+    const Kind = address.type === 'sse' ? SSEClientTransport : HttpTransport;
     return (this.#transport = new Kind(new URL(address.url), options));
   }
 
@@ -163,7 +163,7 @@ export class Connection {
     this.isClosed = true;
     for (const request of this.paused.values()) request.withdraw();
     const transport = this.#transport;
-    if (transport instanceof StreamableHTTPClientTransport) {
+    if (transport instanceof HttpTransport) {
       const impatience = setTimeout(() => void transport.close(), TO_SAY_GOODBYE);
       await transport.terminateSession().catch(() => undefined);
       clearTimeout(impatience);

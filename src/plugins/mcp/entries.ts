@@ -25,6 +25,7 @@ export interface Remote {
 export interface Entry {
   /** As it stands in the names of its tools. */
   readonly name: string;
+  readonly writtenName: string;
   /** With the variables expanded. */
   readonly address: Local | Remote;
   /** The command or URL as it was written, which gives no variable away. */
@@ -158,6 +159,7 @@ export function entryOf(name: string, value: unknown, source: Source, env: Varia
 
   return {
     name: nameOf(name),
+    writtenName: name,
     address,
     target: [command || url, ...args].join(' '),
     source,

@@ -12,6 +12,7 @@ import { formatDuration, messageOf, ToolError } from '../../api.ts';
 import { firstChars, lastChars } from '../../machinery/clip.ts';
 import { findSecrets } from '../../machinery/secrets.ts';
 import type { Entry } from './entries.ts';
+import { STREAM_CUT } from './leniency.ts';
 import { noteChallenge } from './logins.ts';
 import type { Site } from './options.ts';
 import { ADVICE } from './wording.ts';
@@ -40,7 +41,7 @@ export function failureOf(error: unknown, circumstances: Circumstances): ToolErr
     const what = `needs a login. Run: waymark mcp login ${entry.name}`;
     return failure('login_needed', what, ADVICE.tellUser);
   }
-  if (during === 'request' && error instanceof ProtocolError)
+  if (during === 'request' && error instanceof ProtocolError && error.data !== STREAM_CUT)
     return failure('server_refused', `refused: ${detail}`, ADVICE.refused);
   const status = error instanceof SdkHttpError ? error.data.status : undefined;
   if (status === 401 || status === 403)

@@ -1,7 +1,7 @@
 /** Offers what the configured servers have, from the cache and without starting any. */
 
 import type { Prompt } from '@modelcontextprotocol/client';
-import { type Host, messageOf, type RunContext, type Tool } from '../../api.ts';
+import { type Host, messageOf, type RunContext, type Tool, ToolError } from '../../api.ts';
 import { readEntries } from './entries.ts';
 import { keyOf, type Listing } from './listing.ts';
 import { secretsOfLogin } from './logins.ts';
@@ -58,7 +58,7 @@ export async function offer(options: McpOptions, host: Host): Promise<Server[]> 
     unopened: () => servers.filter(({ listing }) => !listing).map(({ entry }) => entry.name),
     async discover(run, name) {
       if (name === undefined) await Promise.all(servers.map((server) => survey(server, run)));
-      else await servers.find(({ entry }) => name.startsWith(prefixOf(entry)))?.ready(run.signal);
+      else await ownerOf(name, servers)?.ready(run.signal);
     },
   });
   host.beforeAsk(async (run) => {
@@ -66,6 +66,20 @@ export async function offer(options: McpOptions, host: Host): Promise<Server[]> 
   });
   for (const server of servers) offerPrompts(server, host);
   return servers;
+}
+
+/** A tool has one name, so that no other spelling gets past a rule about it. */
+function ownerOf(tool: string, servers: readonly Server[]): Server | undefined {
+  const owner = servers.find(({ entry }) => tool.startsWith(prefixOf(entry)));
+  if (owner) return owner;
+  for (const { entry } of servers) {
+    const written = `mcp__${entry.writtenName}__`;
+    if (!tool.startsWith(written)) continue;
+    const message = `The tools of "${entry.writtenName}" begin with ${prefixOf(entry)}.`;
+    const suggestion = `Call ${prefixOf(entry)}${tool.slice(written.length)}.`;
+    throw new ToolError('unknown_tool', message, { suggestion });
+  }
+  return undefined;
 }
 
 async function serversOf(options: McpOptions, host: Host): Promise<Server[]> {
