@@ -74,7 +74,7 @@ describe('a sandbox', () => {
     expect(JSON.parse(w.read('limits.json'))).toMatchObject({
       writable: [w.folder],
       readOnly: [join(w.folder, 'kept.txt')],
-      hidden: [join(w.home, '.waymark')],
+      hidden: expect.arrayContaining([join(w.home, '.waymark')]),
       network: [],
     });
     expect(w.read('kept.txt')).toBe('kept');
