@@ -1,10 +1,10 @@
 /** What was typed in a workspace, for the Up key. Whatever goes wrong with it costs only the history. */
 
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { digest } from '../../core/digest.ts';
 import { isObject, type Json } from '../../core/json.ts';
 import { orNothing, textOf } from '../../machinery/disk.ts';
+import { writePrivately } from '../../machinery/private-file.ts';
 import { findSecrets } from '../../machinery/secrets.ts';
 import { type Environment, waymarkHome } from '../../settings/places.ts';
 
@@ -39,11 +39,6 @@ export class History {
     if (!known || text.length > LONGEST_ENTRY) return;
     const masked = findSecrets(this.#env).mask(text).replace(KEY, '[secret]');
     const entries = [...known.filter((entry) => entry !== masked), masked].slice(-MOST_ENTRIES);
-    const draft = `${this.#path}.${process.pid}`;
-    orNothing(() => {
-      mkdirSync(dirname(draft), { recursive: true, mode: 0o700 });
-      writeFileSync(draft, JSON.stringify({ version: FORMAT, entries }), { mode: 0o600 });
-      renameSync(draft, this.#path);
-    });
+    orNothing(() => writePrivately(this.#path, JSON.stringify({ version: FORMAT, entries })));
   }
 }
