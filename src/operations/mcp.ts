@@ -6,7 +6,7 @@ import { InputError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { ShelfPlaces } from '../machinery/shelves.ts';
 import { placeOf, userHome, waymarkHome } from '../settings/places.ts';
-import { giveTrust, trustIn } from '../settings/trust.ts';
+import { keepingTrust, trustIn } from '../settings/trust.ts';
 import type { Caller } from './caller.ts';
 import { configFor } from './prepare.ts';
 
@@ -45,7 +45,9 @@ export async function addServer(
 ): Promise<FileChange> {
   const admin = await loadMcpAdmin();
   const file = fileOf(isOwn, caller);
-  const isTrusted = keepingTrust(caller, () => admin.addServer(file, name, value));
+  const isTrusted = keepingTrust(waymarkHome(caller.env), placeOf(caller.cwd).workspace, () =>
+    admin.addServer(file, name, value),
+  );
   return { name, path: file.path, needsTrust: !isOwn && !isTrusted };
 }
 
@@ -58,7 +60,11 @@ export async function removeServer(
   const admin = await loadMcpAdmin();
   const files = (onlyOwn ? [true] : [false, true]).map((isOwn) => fileOf(isOwn, caller));
   let path: string | undefined;
-  keepingTrust(caller, () => (path = files.find((file) => admin.removeServer(file, name))?.path));
+  keepingTrust(
+    waymarkHome(caller.env),
+    placeOf(caller.cwd).workspace,
+    () => (path = files.find((file) => admin.removeServer(file, name))?.path),
+  );
   if (path) return { name, path, needsTrust: false };
   throw new InputError(
     `There is no server "${name}" in ${files.map((file) => file.path).join(' or ')}.`,
@@ -122,13 +128,4 @@ async function placesFor(trust: boolean, { cwd, env }: Caller): Promise<ShelfPla
 function fileOf(isOwn: boolean, { cwd, env }: Caller): { path: string; isOwn: boolean } {
   const path = isOwn ? ownMcpFile(waymarkHome(env)) : join(placeOf(cwd).workspace, '.mcp.json');
   return { path, isOwn };
-}
-
-/** What the user types is their own, and doesn't end their trust. Returns whether they have it. */
-function keepingTrust({ cwd, env }: Caller, change: () => unknown): boolean {
-  const [home, { workspace }] = [waymarkHome(env), placeOf(cwd)];
-  const stood = trustIn(home, workspace).is === 'given';
-  change();
-  if (stood) giveTrust(home, workspace);
-  return stood;
 }

@@ -63,6 +63,14 @@ function hashOf(path: string): string {
   return statOf(path)?.isFile() ? sha256(readFileSync(path)) : 'absent';
 }
 
+/** A change that the user has asked for doesn't end their trust. Returns whether it stood. */
+export function keepingTrust(home: string, workspace: string, change: () => unknown): boolean {
+  const stood = trustIn(home, workspace).is === 'given';
+  change();
+  if (stood) giveTrust(home, workspace);
+  return stood;
+}
+
 export function revokeTrust(home: string, workspace: string): void {
   for (const { root } of packsIn(workspace)) dropConsent(home, root);
   updateRecord(home, workspace, () => ({

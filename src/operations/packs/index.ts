@@ -13,10 +13,10 @@ import { copyOver, editsIn } from './edits.ts';
 import {
   approve,
   type Change,
+  changeRack,
   install,
   isApproved,
   type Job,
-  keepingTrust,
   newest,
   pinned,
 } from './install.ts';
@@ -124,7 +124,7 @@ export function removePacks(names: readonly string[], request: Request): Promise
     const keptIn = freePath(`${rack.folder}-${name}.kept`);
     // A history that the user began there is theirs too.
     const kept = copyOver([...editsIn(path, entry?.files ?? {}), '.git'], path, keptIn);
-    keepingTrust(job, () => rack.takeAway(name));
+    changeRack(job, () => rack.takeAway(name));
     dropConsent(job.home, path);
     return {
       name,

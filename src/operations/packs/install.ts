@@ -11,7 +11,7 @@ import {
   RECEIPT,
   stampedFiles,
 } from '../../machinery/packs/consent.ts';
-import { giveTrust, trustIn } from '../../settings/trust.ts';
+import { keepingTrust } from '../../settings/trust.ts';
 import { editsIn, type Merge, writeMerged } from './edits.ts';
 import { type Fetcher, fetchOrigin } from './fetch.ts';
 import type { Files } from './files.ts';
@@ -101,7 +101,7 @@ export async function install({ name, entry, files }: Candidate, job: Job): Prom
       job.approve(text, `${isNew ? 'Install' : 'Update'} ${name}?`),
     );
   }
-  keepingTrust(job, () => rack.putInPlace(name, entry));
+  changeRack(job, () => rack.putInPlace(name, entry));
   giveConsent(home, root);
   return {
     name,
@@ -131,11 +131,9 @@ export function isApproved(root: string, { rack, home }: Pick<Job, 'rack' | 'hom
   return rack.scope === 'user' || hasConsent(home, root);
 }
 
-/** A change that the user has agreed to doesn't end their trust in the project. */
-export function keepingTrust({ rack, home }: Job, change: () => void): void {
-  const stood = rack.scope === 'project' && trustIn(home, rack.level).is === 'given';
-  change();
-  if (stood) giveTrust(home, rack.level);
+export function changeRack({ rack, home }: Job, change: () => void): void {
+  if (rack.scope === 'project') keepingTrust(home, rack.level, change);
+  else change();
 }
 
 /** An edit made while the question stands would be lost, or be approved unseen. */
