@@ -8,6 +8,7 @@ import { deny, type Ruling } from '../../api.ts';
 import { statOf, textOf } from '../../machinery/disk.ts';
 import { matchBroadly } from '../../machinery/globs.ts';
 import { displayPath } from '../../machinery/paths.ts';
+import { singleQuoted } from '../../machinery/shell-word.ts';
 import { has, valuesOf } from './arguments.ts';
 import { type Case, leavesSandbox } from './coverage.ts';
 import type { GitCommand } from './git.ts';
@@ -152,5 +153,5 @@ function listed(kinds: string, paths: readonly string[]): string {
 }
 
 function quoted(words: readonly string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+  return words.map(singleQuoted).join(' ');
 }

@@ -10,6 +10,7 @@ import {
   type Redirection,
   type SyntaxNode,
 } from 'unbash';
+import { singleQuoted } from '../../machinery/shell-word.ts';
 import { programOf } from './arguments.ts';
 import { filesOf, inputOf } from './redirections.ts';
 import { folderAt, ShellState, type Start } from './shell-state.ts';
@@ -237,5 +238,5 @@ function echoed(part: Part | undefined): string {
 }
 
 function quoted(word: string): string {
-  return /^[^\s'"]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[^\s'"]+$/.test(word) ? word : singleQuoted(word);
 }

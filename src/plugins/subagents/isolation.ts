@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { type CallContext, digest, type Layout, type Order } from '../../api.ts';
 import { statOf } from '../../machinery/disk.ts';
+import { singleQuoted } from '../../machinery/shell-word.ts';
 import { addWorktree, placeIn, removeWorktree, writePatch } from '../../machinery/worktree.ts';
 import { type Account, fact, isComplete, LONGEST_REASON } from './handoff.ts';
 
@@ -36,7 +37,7 @@ export async function bringBack(
     const kept = `Its work is in the patch ${patch}, and for the user in the worktree ${folder}`;
     if (statOf(patch)?.size) {
       if (!isComplete(result)) return `NOT applied to your files, since it is incomplete. ${kept}`;
-      const command = `git -C ${quoted(run.root)} apply --whitespace=nowarn ${quoted(patch)}`;
+      const command = `git -C ${singleQuoted(run.root)} apply --whitespace=nowarn ${singleQuoted(patch)}`;
       const { error, text } = await run.invoke(`${result.run}-patch`, 'bash', { command });
       if (error === 'outcome_unknown')
         return `Applying its work was interrupted. Look whether your files have it. ${kept}`;
@@ -51,8 +52,4 @@ export async function bringBack(
 
 function baseKey({ key }: Order): string {
   return `subagents.base ${key}`;
-}
-
-function quoted(path: string): string {
-  return `'${path.replaceAll("'", "'\\''")}'`;
 }
