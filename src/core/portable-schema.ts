@@ -3,7 +3,7 @@
  * while its tools stay. It is only what the model is shown: calls are checked against the original.
  */
 
-import { isObject, type Json, type JsonObject } from './json.ts';
+import { isObject, type Json, type JsonObject, objectsIn } from './json.ts';
 
 const TYPES = new Set<Json>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
 
@@ -122,8 +122,4 @@ function joinFields(a: JsonObject, b: JsonObject): JsonObject {
 
 function fieldsOf({ properties }: JsonObject): JsonObject {
   return isObject(properties) ? properties : {};
-}
-
-function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isObject) : [];
 }

@@ -1,6 +1,7 @@
 /** Finds out which models are within reach, and whether one works. */
 
 import { messageOf } from '../../core/errors.ts';
+import { objectsIn } from '../../core/json.ts';
 import type { Prompt } from '../../core/messages.ts';
 import type { Model } from '../../core/ports.ts';
 import type { ModelChoice, Surroundings } from './choice.ts';
@@ -8,7 +9,7 @@ import { openModel } from './index.ts';
 import { isSelfHosted } from './providers.ts';
 import { describeLlamaCpp } from './servers/llama-cpp.ts';
 import { describeOllama } from './servers/ollama.ts';
-import { objectsIn, probe } from './servers/probe.ts';
+import { probe } from './servers/probe.ts';
 import { fallbackTarget, primaryTarget, type Target } from './target.ts';
 
 export { isKey, keysPath, storeKey } from './keys.ts';

@@ -1,7 +1,7 @@
-import { isObject } from '../../../core/json.ts';
+import { isObject, objectsIn } from '../../../core/json.ts';
 import type { Environment, FoundModel } from '../choice.ts';
 import type { Target } from '../target.ts';
-import { baseUrlOfHost, objectsIn, positive, probe, rootOf, type Served } from './probe.ts';
+import { baseUrlOfHost, positive, probe, rootOf, type Served } from './probe.ts';
 
 /** `llama-server` listens on the first by default, and its newest builds on the second. */
 const PORTS = [8080, 9931] as const;

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../../../core/json.ts';
+import { type JsonObject, objectsIn } from '../../../core/json.ts';
 import type { Environment, FoundModel } from '../choice.ts';
 import type { Target } from '../target.ts';
-import { baseUrlOfHost, objectsIn, positive, probe, rootOf, type Served } from './probe.ts';
+import { baseUrlOfHost, positive, probe, rootOf, type Served } from './probe.ts';
 
 /** What Ollama gives a model on a machine with little video memory. */
 const SMALLEST_WINDOW = 4096;

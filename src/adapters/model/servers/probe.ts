@@ -41,10 +41,6 @@ export function probe(url: string, question: Question = {}): Promise<JsonObject 
   });
 }
 
-export function objectsIn(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isObject) : [];
-}
-
 export function positive(value: Json | undefined): number | undefined {
   return typeof value === 'number' && value > 0 ? value : undefined;
 }
