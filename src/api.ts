@@ -18,7 +18,7 @@ export type {
 export { gistOf, inputOf } from './core/gist.ts';
 export type { History, Told } from './core/history.ts';
 export { isObject, type Json, type JsonObject } from './core/json.ts';
-export { count, describeCost, formatDuration } from './core/limits.ts';
+export { count, describeCost, formatDuration, LONGEST_TIMER } from './core/limits.ts';
 export { callsOf, type Image, type Message, type Prompt, textOf } from './core/messages.ts';
 export { APPROVED_PLAN, type Planning } from './core/planning.ts';
 export { definitionOf, portableSchema } from './core/portable-schema.ts';

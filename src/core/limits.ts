@@ -1,6 +1,9 @@
 import type { Usage } from './messages.ts';
 import type { State } from './state.ts';
 
+/** Milliseconds. A timer that is set for longer rings at once. */
+export const LONGEST_TIMER = 2 ** 31 - 1;
+
 /** Why no further request may be sent, if a limit forbids it. */
 export function limitReached({
   spent,

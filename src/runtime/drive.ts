@@ -1,6 +1,6 @@
 import { ModelError, messageOf, StoreError } from '../core/errors.ts';
 import type { Event } from '../core/events.ts';
-import { outOfTime } from '../core/limits.ts';
+import { LONGEST_TIMER, outOfTime } from '../core/limits.ts';
 import { next, type Step } from '../core/next.ts';
 import { type Result, resultOf } from '../core/result.ts';
 import { askModel, openContext, readWords } from './ask.ts';
@@ -9,9 +9,6 @@ import type { Run } from './run.ts';
 import { BEFORE_STEP } from './slots.ts';
 import { takeBaseline, takeStock, verifyClaim } from './verify.ts';
 import { Waiting } from './waiting.ts';
-
-/** Milliseconds: the most that a timer can wait. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Hears of an error that fails the run, and may add a sentence to the reason. */
 type OnFailure = (error: unknown) => Promise<string | undefined>;

@@ -1,7 +1,7 @@
 /** A plugin's provider as a model. */
 
 import { ModelError, type ModelErrorKind, messageOf } from '../../core/errors.ts';
-import { formatDuration } from '../../core/limits.ts';
+import { formatDuration, LONGEST_TIMER } from '../../core/limits.ts';
 import { callsOf, type Message, type Part, type Reply, textOf } from '../../core/messages.ts';
 import type { PluginMessage, PluginProvider, PluginReply } from '../../core/plugin-ports.ts';
 import type { Model } from '../../core/ports.ts';
@@ -24,7 +24,7 @@ export function pluggedModel(target: Target, provider: PluginProvider): Model {
   return {
     async ask(prompt, asking) {
       const silence = new AbortController();
-      const timer = setTimeout(() => silence.abort(), Math.min(idleTimeout, 2 ** 31 - 1));
+      const timer = setTimeout(() => silence.abort(), Math.min(idleTimeout, LONGEST_TIMER));
       const signal = AbortSignal.any([asking.signal, silence.signal]);
       const stream = (text: string): void => {
         if (signal.aborted) return;

@@ -1,5 +1,4 @@
-/** The longest delay that a timer takes. A larger one would fire at once. */
-const LONGEST_DELAY = 2 ** 31 - 1;
+import { LONGEST_TIMER } from '../../core/limits.ts';
 
 /** The promise's value, or undefined when the time is up or the signal fires. */
 export function within<T>(
@@ -9,7 +8,7 @@ export function within<T>(
 ): Promise<T | undefined> {
   const { promise: expired, resolve } = Promise.withResolvers<undefined>();
   const expire = (): void => resolve(undefined);
-  const timer = setTimeout(expire, Math.min(milliseconds, LONGEST_DELAY));
+  const timer = setTimeout(expire, Math.min(milliseconds, LONGEST_TIMER));
   signal?.addEventListener('abort', expire);
   if (signal?.aborted) expire();
   return Promise.race([promise, expired]).finally(() => {

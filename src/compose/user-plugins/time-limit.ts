@@ -1,14 +1,12 @@
 /** How long a plugin's tools, guards and checks may take. */
 
-import { formatDuration } from '../../core/limits.ts';
+import { formatDuration, LONGEST_TIMER } from '../../core/limits.ts';
 import { DURATION } from '../../machinery/values.ts';
 import { untilAborted } from '../../runtime/abort.ts';
 
 /** Milliseconds, for what only has to give an answer, such as a guard. */
 export const LONGEST_ANSWER = 30_000;
 const USUAL_WORK = 600_000;
-/** A timer that is set for longer rings at once. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 export class Overdue extends Error {}
 

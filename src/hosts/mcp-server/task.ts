@@ -3,7 +3,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { ToolError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { formatDuration } from '../../core/limits.ts';
+import { formatDuration, LONGEST_TIMER } from '../../core/limits.ts';
 import type { Result } from '../../core/result.ts';
 import type { Caller } from '../../operations/caller.ts';
 import { startRun } from '../../operations/start.ts';
@@ -48,8 +48,6 @@ export const TASK_TOOL: Tool = {
 const NO_EARLIER_STATE =
   'Only these checks ran, on the files as they are. With no earlier state to compare with, a test that was weakened, skipped or deleted is not noticed.';
 const NO_WORK = 'The constraints were not checked: they bind only the work of a task.';
-
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 const plain = (_colour: string, text: string): string => text;
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { secretsOf } from '../../compose.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Place } from '../../core/events.ts';
-import { formatDuration } from '../../core/limits.ts';
+import { formatDuration, LONGEST_TIMER } from '../../core/limits.ts';
 import { statOf } from '../../machinery/disk.ts';
 import type { Config } from '../../settings/config-file.ts';
 import { contractOf, setupOf } from '../../settings/contract.ts';
@@ -56,7 +56,7 @@ export async function examine(options: TaskOptions, host: Caller): Promise<Findi
 function inTime(name: Finding['name'], time: number, work: Promise<Finding[]>): Promise<Finding[]> {
   const { promise: late, reject } = Promise.withResolvers<never>();
   const text = `No answer came within ${formatDuration(time)}. Try again with a longer --max-time.`;
-  const timer = setTimeout(() => reject(new Error(text)), Math.min(time, 2 ** 31 - 1));
+  const timer = setTimeout(() => reject(new Error(text)), Math.min(time, LONGEST_TIMER));
   return Promise.race([work, late])
     .catch((error: unknown): Finding[] => [{ name, status: 'broken', text: messageOf(error) }])
     .finally(() => clearTimeout(timer));

@@ -1,4 +1,4 @@
-import type { CallContext, JsonObject, ToolOutput } from '../../api.ts';
+import { type CallContext, type JsonObject, LONGEST_TIMER, type ToolOutput } from '../../api.ts';
 import { type Call, type Environment, type Page, type ShelvedContract, SKIP } from './contract.ts';
 import { timedOut } from './failures.ts';
 import { movedTo, send } from './http.ts';
@@ -8,9 +8,6 @@ import { runProgram } from './program.ts';
 import { requestOf } from './request.ts';
 import { argumentsIn } from './template.ts';
 import { wordsOf } from './words.ts';
-
-/** Milliseconds: the most that a timer can wait. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 export async function perform(
   contract: ShelvedContract,

@@ -1,4 +1,5 @@
 import { ModelError } from '../../../core/errors.ts';
+import { LONGEST_TIMER } from '../../../core/limits.ts';
 import { endless } from './draft.ts';
 
 /** Long, because a model that reasons, or reads a long prompt on a CPU, is silent meanwhile. */
@@ -6,7 +7,6 @@ const DEFAULT_IDLE_TIMEOUT = 300_000;
 /** How many idle timeouts a server may fill with keep-alive messages alone. */
 const KEEP_ALIVE_PERIODS = 3;
 const MAX_DURATION = 2 * 3600_000;
-const MAX_TIMER = 2 ** 31 - 1;
 
 /** A signal that ends a request when its caller does, or when the server stalls or never stops. */
 export class Watchdog {
@@ -41,7 +41,7 @@ export class Watchdog {
   }
 
   #after(delay: number, reason: () => ModelError): NodeJS.Timeout {
-    return setTimeout(() => this.#controller.abort(reason()), Math.min(delay, MAX_TIMER));
+    return setTimeout(() => this.#controller.abort(reason()), Math.min(delay, LONGEST_TIMER));
   }
 }
 
